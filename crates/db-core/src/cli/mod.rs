@@ -1,0 +1,105 @@
+//! The `main` of a per-engine binary: the one place that reads its arguments and environment.
+
+mod command;
+mod doctor;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::config::{self, Engine};
+use crate::tools::{DatabaseTools, Toolbox, serve_stdio, termination};
+use crate::{Database, Error, Result};
+pub use command::command;
+pub use doctor::{Checkup, doctor};
+
+pub fn main(engine: &'static Engine) -> ExitCode {
+    let matches = command(engine).get_matches();
+    start_logging();
+    let path = command::path(&matches);
+    let loaded = config::load(engine, std::env::vars_os(), path);
+    for warning in &loaded.warnings {
+        tracing::warn!("{warning}");
+    }
+    let (connector, settings) = match loaded.outcome {
+        Ok(configured) => configured,
+        Err(problems) => {
+            report_problems(&problems);
+            return ExitCode::from(2);
+        }
+    };
+    let succeeded = block_on(tokio::runtime::Builder::new_current_thread(), async {
+        let database = Database::new(engine.dialect, connector, settings);
+        match matches.subcommand() {
+            Some(("doctor", _)) => {
+                let checkup = doctor(&database).await;
+                print(&checkup.report);
+                checkup.passed
+            }
+            Some((_, call)) => {
+                let text = |name| call.get_one::<String>(name).map(String::as_str);
+                call_once(&DatabaseTools::new(engine, database), text("TOOL").unwrap_or_default(), text("JSON")).await
+            }
+            None => {
+                serve_stdio(Arc::new(DatabaseTools::new(engine, database))).await;
+                true
+            }
+        }
+    });
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Logs go to stderr. Libraries stay silent, since theirs can hold values and whole messages.
+pub fn start_logging() {
+    let ours = ["db_core", "mssql_mcp", "mysql_mcp", "oracle_mcp", "pg_mcp", "sql_mcp", "sqlite_mcp"];
+    let layer =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let filter = Targets::new().with_targets(ours.map(|target| (target, Level::INFO)));
+    let _ = tracing_subscriber::registry().with(layer.with_filter(filter)).try_init();
+}
+
+pub fn report_problems(problems: &[String]) {
+    let lines: String = problems.iter().map(|problem| format!("\n  - {problem}")).collect();
+    let _ = writeln!(std::io::stderr(), "Invalid configuration:{lines}");
+}
+
+/// Unlike `println!`, does not panic when the reader has gone.
+pub fn print(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// Runs `work`, then leaves without waiting for a thread that is blocked on stdin or in a driver.
+pub fn block_on(mut builder: tokio::runtime::Builder, work: impl Future<Output = bool>) -> bool {
+    match builder.enable_all().build() {
+        Ok(runtime) => {
+            let succeeded = runtime.block_on(work);
+            runtime.shutdown_background();
+            succeeded
+        }
+        Err(error) => {
+            tracing::error!("Cannot start: {error}");
+            false
+        }
+    }
+}
+
+async fn call_once(toolbox: &dyn Toolbox, tool: &str, arguments: Option<&str>) -> bool {
+    let call = async {
+        let arguments = serde_json::from_str(arguments.unwrap_or("{}")).map_err(|error| {
+            Error::invalid_argument(format!("The arguments are not a JSON object: {error}."))
+                .with_recovery(r#"Pass them as one word, such as '{"sql": "SELECT 1"}'."#)
+        })?;
+        toolbox.call(toolbox.find(tool)?, arguments, &Default::default()).await
+    };
+    let outcome: Result<String> = tokio::select! {
+        outcome = call => outcome,
+        () = termination() => Err(Error::cancelled()),
+    };
+    toolbox.close().await;
+    print(&outcome.clone().unwrap_or_else(|error| toolbox.error_text(&error)));
+    outcome.is_ok()
+}

@@ -1,0 +1,12 @@
+//! From variables or a connection string to an engine's connector, with every problem listed at once.
+
+mod connection_string;
+mod endpoint;
+mod engine;
+mod environment;
+mod fields;
+
+pub use endpoint::Endpoint;
+pub use engine::{Engine, Keyword, Variable};
+pub use environment::{Loaded, load};
+pub use fields::Fields;

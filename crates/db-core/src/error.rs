@@ -1,0 +1,125 @@
+//! The one error type, in the shape that a tool returns.
+
+use std::fmt;
+
+use serde::Serialize;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A server can quote a whole value in its message.
+const MAX_MESSAGE_CHARS: usize = 2000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCode {
+    InvalidArgument,
+    WriteNotPermitted,
+    ObjectNotFound,
+    PermissionDenied,
+    Deadlock,
+    /// The server answered, but cannot serve this database now.
+    DatabaseUnavailable,
+    AuthenticationFailed,
+    ConnectionFailed,
+    QueryTimeout,
+    QueryCancelled,
+    QueryFailed,
+    InvalidCursor,
+    StaleCursor,
+    ResourceLimit,
+    UnsupportedType,
+    InternalError,
+}
+
+/// What the core needs to know about an error beyond its code. Never sent to a client.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Cause {
+    #[default]
+    Other,
+    /// The server could not be reached.
+    Network,
+    /// The server was reached, but no acceptable TLS link came about.
+    Tls,
+    /// The connection was dead before the statement began, so the statement may be tried on a new one.
+    StaleConnection,
+    /// Every slot was taken.
+    Busy,
+    /// The server could not parse the statement.
+    Syntax,
+    /// The name as the server reports it, qualified or not, without quotes.
+    UnknownTable(String),
+    /// The name as the server reports it, qualified or not, without quotes.
+    UnknownColumn(String),
+    UnknownFunction,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Error {
+    #[serde(rename = "error")]
+    pub code: ErrorCode,
+    pub message: String,
+    /// What the agent should do next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recovery: Option<String>,
+    #[serde(skip)]
+    pub cause: Cause,
+}
+
+impl Error {
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { code, message: shortened(message.into()), recovery: None, cause: Cause::Other }
+    }
+
+    pub fn invalid_argument(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::InvalidArgument, message)
+    }
+
+    pub fn internal(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::InternalError, message)
+    }
+
+    pub fn cancelled() -> Self {
+        Self::new(ErrorCode::QueryCancelled, "The statement was cancelled.")
+    }
+
+    pub fn connection_lost(reason: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::ConnectionFailed, format!("The connection to the database was lost: {reason}"))
+            .with_recovery("Try again: the next call opens a new connection.")
+    }
+
+    pub fn with_recovery(mut self, recovery: impl Into<String>) -> Self {
+        self.recovery = Some(shortened(recovery.into()));
+        self
+    }
+
+    pub fn with_cause(mut self, cause: Cause) -> Self {
+        self.cause = cause;
+        self
+    }
+
+    /// Whether the database itself was out of reach, as opposed to one statement failing.
+    pub fn is_connection_failure(&self) -> bool {
+        use ErrorCode::*;
+        matches!(self.code, ConnectionFailed | AuthenticationFailed | DatabaseUnavailable)
+    }
+}
+
+/// Keeps both ends, since a message closes with the server's code and position.
+fn shortened(text: String) -> String {
+    let length = text.chars().count();
+    if length <= MAX_MESSAGE_CHARS {
+        return text;
+    }
+    let start: String = text.chars().take(MAX_MESSAGE_CHARS - 300).collect();
+    let end: String = text.chars().skip(length - 200).collect();
+    format!("{start} … [shortened] … {end}")
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.recovery.iter().try_for_each(|recovery| write!(f, " {recovery}"))
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,157 @@
+//! One value, and its JSON: exact, or marked.
+
+use std::borrow::Cow;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
+
+const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+/// Every decimal with this many significant digits survives a trip through a double.
+const SAFE_DIGITS: usize = 15;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value<'a> {
+    Null,
+    Bool(bool),
+    Int(i64),
+    /// An exact number of any size, as the server writes it: `-12.50`, `.5`, `NaN`.
+    Decimal(Cow<'a, str>),
+    F32(f32),
+    F64(f64),
+    /// Text, and everything that is given as text: dates in ISO 8601, JSON, the server's form of other types.
+    Text(Cow<'a, str>),
+    Bytes(Cow<'a, [u8]>),
+    /// Text whose bytes are not valid in its encoding.
+    InvalidText(Cow<'a, [u8]>),
+    /// The beginning of text that the driver did not keep whole.
+    TextStart {
+        start: Cow<'a, str>,
+        total_chars: u64,
+    },
+    /// The beginning of binary that the driver did not keep whole.
+    BytesStart {
+        start: Cow<'a, [u8]>,
+        total_bytes: u64,
+    },
+}
+
+impl<'a> Value<'a> {
+    pub fn text(text: impl Into<Cow<'a, str>>) -> Self {
+        Self::Text(text.into())
+    }
+
+    /// Text from bytes that ought to be UTF-8.
+    pub fn utf8(bytes: &'a [u8]) -> Self {
+        str::from_utf8(bytes).map_or(Self::InvalidText(bytes.into()), Self::text)
+    }
+
+    /// The value as a cell of one of our own statements.
+    pub fn to_text(&self) -> Option<String> {
+        Some(match self {
+            Self::Null => return None,
+            Self::Bool(value) => value.to_string(),
+            Self::Int(value) => value.to_string(),
+            Self::F32(value) => value.to_string(),
+            Self::F64(value) => value.to_string(),
+            Self::Decimal(text) | Self::Text(text) | Self::TextStart { start: text, .. } => text.to_string(),
+            Self::Bytes(bytes) | Self::InvalidText(bytes) | Self::BytesStart { start: bytes, .. } => {
+                String::from_utf8_lossy(bytes).into_owned()
+            }
+        })
+    }
+
+    /// Appends the value's JSON, and tells whether it had to be cut to `max_chars`.
+    pub fn write_json(&self, out: &mut Vec<u8>, max_chars: usize) -> bool {
+        match self {
+            Self::Null => write(out, &()),
+            Self::Bool(value) => write(out, value),
+            Self::Int(value) if value.unsigned_abs() <= MAX_SAFE_INTEGER => write(out, value),
+            Self::Int(value) => write(out, &value.to_string()),
+            Self::F32(value) if value.is_finite() => write(out, value),
+            Self::F64(value) if value.is_finite() => write(out, value),
+            Self::F32(value) => write(out, not_finite(f64::from(*value))),
+            Self::F64(value) => write(out, not_finite(*value)),
+            Self::Decimal(text) => return write_decimal(out, text, max_chars),
+            Self::Text(text) => return write_text(out, text, None, max_chars),
+            Self::TextStart { start, total_chars } => return write_text(out, start, Some(*total_chars), max_chars),
+            Self::Bytes(bytes) => return write_bytes(out, "", bytes, bytes.len() as u64, max_chars),
+            Self::BytesStart { start, total_bytes } => return write_bytes(out, "", start, *total_bytes, max_chars),
+            Self::InvalidText(bytes) => {
+                let readable = String::from_utf8_lossy(&bytes[..bytes.len().min(max_chars / 4)]);
+                let label = format!("{readable} [invalid text; its bytes in base64:] ");
+                return write_bytes(out, &label, bytes, bytes.len() as u64, max_chars - max_chars / 4);
+            }
+        }
+        false
+    }
+}
+
+fn write(out: &mut Vec<u8>, value: &(impl serde::Serialize + ?Sized)) {
+    // Writing a scalar to a vector cannot fail.
+    let _ = serde_json::to_writer(out, value);
+}
+
+fn not_finite(value: f64) -> &'static str {
+    match value {
+        f64::INFINITY => "Infinity",
+        f64::NEG_INFINITY => "-Infinity",
+        _ => "NaN",
+    }
+}
+
+fn write_cut(out: &mut Vec<u8>, start: &str, total_chars: u64) -> bool {
+    write(out, &format!("{start}… [truncated: {total_chars} characters in total]"));
+    true
+}
+
+fn write_text(out: &mut Vec<u8>, text: &str, total_chars: Option<u64>, max_chars: usize) -> bool {
+    if total_chars.is_none() && text.len() <= max_chars {
+        write(out, text);
+        return false;
+    }
+    let start = text.char_indices().nth(max_chars).map_or(text, |(end, _)| &text[..end]);
+    let total_chars = total_chars.unwrap_or_else(|| text.chars().count() as u64);
+    if total_chars > start.chars().count() as u64 {
+        return write_cut(out, start, total_chars);
+    }
+    write(out, start);
+    false
+}
+
+fn write_bytes(out: &mut Vec<u8>, label: &str, bytes: &[u8], total_bytes: u64, max_chars: usize) -> bool {
+    let total_chars = total_bytes.div_ceil(3).saturating_mul(4);
+    if total_chars <= max_chars as u64 && bytes.len() as u64 >= total_bytes {
+        write(out, &format!("{label}{}", BASE64.encode(bytes)));
+        return false;
+    }
+    // Whole groups, so that the part shown still decodes.
+    let kept = (max_chars / 4).min(bytes.len() / 3) * 3;
+    write_cut(out, &format!("{label}{}", BASE64.encode(&bytes[..kept])), total_chars)
+}
+
+fn write_decimal(out: &mut Vec<u8>, text: &str, max_chars: usize) -> bool {
+    let (sign, unsigned) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
+    let (whole, stored_fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let digits = || whole.bytes().chain(stored_fraction.bytes());
+    if digits().next().is_none() || !digits().all(|digit| digit.is_ascii_digit()) {
+        return write_text(out, text, None, max_chars);
+    }
+    let whole = whole.trim_start_matches('0');
+    let fraction = stored_fraction.trim_end_matches('0');
+    let exact = match (whole, fraction) {
+        ("", "") => true,
+        (_, "") => whole.parse::<u64>().is_ok_and(|value| value <= MAX_SAFE_INTEGER),
+        // Far enough below 1, a double has fewer digits.
+        ("", _) => fraction.trim_start_matches('0').len() <= SAFE_DIGITS && fraction.len() < 300,
+        _ => whole.len() + fraction.len() <= SAFE_DIGITS,
+    };
+    let sign = if whole.is_empty() && fraction.is_empty() { "" } else { sign };
+    let whole = if whole.is_empty() { "0" } else { whole };
+    let fraction = if exact { fraction } else { stored_fraction };
+    let parts = [sign, whole, if fraction.is_empty() { "" } else { "." }, fraction];
+    if !exact {
+        return write_text(out, &parts.concat(), None, max_chars);
+    }
+    parts.iter().for_each(|part| out.extend_from_slice(part.as_bytes()));
+    false
+}

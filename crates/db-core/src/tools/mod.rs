@@ -1,0 +1,11 @@
+//! Tools over MCP: how one is declared, how a set of them is served, and the five of a per-engine server.
+
+mod database_tools;
+mod server;
+mod spec;
+mod stdio;
+
+pub use database_tools::{DatabaseTools, parameters_argument, search_arguments, search_request, sql_argument};
+pub use server::{McpServer, Toolbox};
+pub use spec::{Argument, Arguments, JsonObject, ToolSpec};
+pub use stdio::{serve_stdio, termination};

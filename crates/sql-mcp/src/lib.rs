@@ -1,0 +1,1 @@
+//! One read-only MCP gateway for many databases and many agents.

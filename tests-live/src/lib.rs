@@ -1,0 +1,1 @@
+//! One suite that drives the built servers over MCP against real databases.
