@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::catalog::{self, Catalog, CatalogCache, TableShape};
+use crate::catalog::{self, Catalog, CatalogCache, Freshness, TableShape};
 use crate::guard::{self, CheckedSql, Parameters};
 use crate::pool::Pool;
 use crate::posture::{Audit, Finding, Posture};
@@ -144,12 +144,23 @@ impl Database {
 
     /// Every table and view that the login may read.
     pub async fn catalog(&self, refresh: bool) -> Result<Arc<Catalog>> {
-        self.catalog.current(&self.reader().await?, refresh).await
+        Ok(self.catalog.get(self, if refresh { Freshness::Reread } else { Freshness::Current }).await?.0)
     }
 
     pub async fn search_catalog(&self, request: &SearchRequest) -> Result<SearchPage> {
-        let catalog = self.catalog(request.refresh).await?;
-        search::search(&catalog, request, self.dialect, self.settings.limits.max_payload_bytes)
+        let (quote, max_bytes) = (|name: &str| self.dialect.quote_name(name), self.settings.limits.max_payload_bytes);
+        let freshness = if request.refresh { Freshness::Reread } else { Freshness::Recent };
+        let (catalog, is_current) = self.catalog.get(self, freshness).await?;
+        let page = search::search(&catalog, request, &quote, max_bytes);
+        // What is missing may be new, and so may the catalogue behind another replica's cursor.
+        let sees_new_tables = self.dialect.quick_stamp().is_some();
+        if is_current
+            || page.as_ref().is_ok_and(|page| !page.results.is_empty() && (sees_new_tables || !page.missed_a_word))
+        {
+            return page;
+        }
+        drop(catalog);
+        search::search(&*self.catalog(false).await?, request, &quote, max_bytes)
     }
 
     pub async fn describe_table(&self, table: &str, schema: Option<&str>) -> Result<TableShape> {

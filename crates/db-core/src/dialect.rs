@@ -62,6 +62,12 @@ pub trait Dialect: Send + Sync {
 
     fn catalog_sql(&self) -> &'static CatalogSql;
 
+    /// One row that costs next to nothing however large the catalogue, and changes at least when a table is created.
+    /// Where it stays the same, a large catalogue is spared [`CatalogSql::stamp`] on most calls.
+    fn quick_stamp(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Reads one row of [`CatalogSql::table_columns`].
     fn table_column(&self, row: &Row) -> TableColumn;
 

@@ -4,8 +4,10 @@ mod cache;
 mod describe;
 mod shape;
 mod snapshot;
+mod texts;
 
-pub(crate) use cache::CatalogCache;
+pub(crate) use cache::{CatalogCache, Freshness};
 pub(crate) use describe::describe;
 pub use shape::{ForeignKey, IncomingKey, Index, ObjectKind, TableColumn, TableShape, UniqueKey};
-pub use snapshot::{Catalog, Object};
+pub use snapshot::{Catalog, Contents, Object};
+pub(crate) use texts::Texts;

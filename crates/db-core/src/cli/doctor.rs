@@ -58,7 +58,8 @@ impl Checkup {
             *script = Some(read_only_login(&reader, &audit).await.map_err(|error| ("posture", error))?);
         }
 
-        let catalog = database.catalog.current(&reader, true).await.map_err(|error| ("catalogue", error))?;
+        drop(reader);
+        let catalog = database.catalog(true).await.map_err(|error| ("catalogue", error))?;
         match catalog.objects().len() {
             0 => self.line("warn", "catalogue", "the login can read no table or view"),
             count => self.line("ok", "catalogue", &format!("{count} tables and views")),

@@ -1,0 +1,57 @@
+//! Turns a query into the words to look for.
+
+use super::lexicon::{LEXICON, stem};
+use super::vocabulary::{Meaning, SAME, SAME_STEM, Vocabulary};
+use super::words::{is_spelled, words};
+
+/// The weight of a word that probably says how to answer, or is a value.
+const ASIDE: f32 = 0.3;
+
+pub(super) struct Word {
+    pub text: String,
+    pub weight: f32,
+    pub meanings: Vec<Meaning>,
+}
+
+impl Word {
+    /// Whether the catalogue has this very word, in some inflection.
+    pub fn is_known(&self) -> bool {
+        self.meanings.iter().any(|meaning| meaning.likeness >= SAME_STEM)
+    }
+}
+
+pub(super) fn read(query: &str, vocabulary: &Vocabulary) -> Vec<Word> {
+    let all = words(query);
+    let only_grammar = all.iter().all(|word| LEXICON.grammar.contains(&**word));
+    let mut found: Vec<Word> = Vec::new();
+    let mut add = |mut word: Word| match found.iter_mut().find(|known| stem(&known.text) == stem(&word.text)) {
+        Some(known) => {
+            known.weight = known.weight.max(word.weight);
+            known.meanings.append(&mut word.meanings);
+        }
+        None => found.push(word),
+    };
+    for (at, text) in all.iter().enumerate() {
+        if !only_grammar && LEXICON.grammar.contains(&**text) {
+            continue;
+        }
+        let pairs = || all[at.saturating_sub(1)..all.len().min(at + 2)].windows(2);
+        let is_aside = LEXICON.asking.contains(&**text)
+            || pairs().any(|pair| LEXICON.asking.contains(&*pair.join(" ")))
+            || !is_spelled(text) && (text.is_ascii() || text.chars().count() == 1);
+        let weight = if is_aside { ASIDE } else { 1.0 };
+        let look_up = |text: &str| Word { text: text.to_owned(), weight, meanings: vocabulary.meanings(text, &all) };
+        let mut word = look_up(text);
+        // What the query writes apart, the catalogue may write as one.
+        for joined in pairs().filter(|_| is_spelled(text)).map(<[String]>::concat) {
+            let forms =
+                [joined.trim_end_matches('s'), &joined, &format!("{joined}s")].map(|form| vocabulary.find(form));
+            word.meanings.extend(forms.into_iter().flatten().map(|term| Meaning { term, likeness: SAME, extent: 0.5 }));
+        }
+        match (is_spelled(text) && !word.is_known()).then(|| vocabulary.split(text)).flatten() {
+            Some(parts) => parts.into_iter().map(look_up).for_each(&mut add),
+            None => add(word),
+        }
+    }
+    found
+}
