@@ -1,1 +1,21 @@
-//! One suite that drives the built servers over MCP against real databases.
+//! The harness of the live suite: an MCP client, throwaway servers, and a scratch database for each test.
+//!
+//! The tests and each engine's [`Fixture`] are in `tests/live`.
+
+mod client;
+mod db;
+mod fixture;
+mod login;
+mod outcome;
+mod reply;
+mod runner;
+pub mod servers;
+
+pub use client::{Client, Pending, binary};
+pub use db::Db;
+pub use fixture::{Connection, Fixture, Fragments, Grant, ValueCase};
+pub use futures_util::future::{BoxFuture, LocalBoxFuture};
+pub use login::Login;
+pub use outcome::{Outcome, PATIENCE, Skip, eventually, missing, skip};
+pub use reply::Reply;
+pub use runner::{GATEWAY, Live, SELECTION_VARIABLE, STRICT_VARIABLE, Suite, Test};

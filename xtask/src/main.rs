@@ -1,1 +1,19 @@
-fn main() {}
+//! The project's chores, a module each.
+
+mod cargo;
+mod live;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "The project's chores")]
+enum Chore {
+    /// Runs the live suite against real database servers
+    Live(live::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Live(options) => live::run(&options),
+    }
+}

@@ -1,0 +1,52 @@
+//! PostgreSQL's fixture, and the tests of what only it does.
+
+mod connection;
+
+use tests_live::{Fixture, Fragments, Suite};
+
+pub fn register(live: &mut Suite) {
+    live.fixture("postgres", &FIXTURE);
+}
+
+static FIXTURE: Fixture = Fixture {
+    create_database: &["CREATE DATABASE {database}"],
+    drop_database: &["DROP DATABASE IF EXISTS {database} WITH (FORCE)"],
+    schema: "public",
+    create_login: &["CREATE ROLE {user} LOGIN PASSWORD '{password}'"],
+    grant_read: &["GRANT SELECT ON ALL TABLES IN SCHEMA public TO {user}"],
+    grant_write: &["GRANT ALL ON ALL TABLES IN SCHEMA public TO {user}", "GRANT ALL ON SCHEMA public TO {user}"],
+    change_password: "ALTER ROLE {user} PASSWORD '{password}'",
+    drop_login: &["DROP ROLE IF EXISTS {user}"],
+    slow: "SELECT pg_sleep(600)",
+    in_flight: "SELECT count(*) FROM pg_stat_activity
+                WHERE usename = '{user}' AND state = 'active' AND backend_type = 'client backend'",
+    leftovers: "SELECT state || ': ' || query FROM pg_stat_activity WHERE usename = '{user}'
+                AND (xact_start IS NOT NULL OR state <> 'idle' OR pid IN (SELECT pid FROM pg_locks))",
+    kill_sessions: "SELECT format('SELECT pg_terminate_backend(%s, 30000)', pid) FROM pg_stat_activity
+                    WHERE usename = '{user}'",
+    inventory: "SELECT table_name || '.' || column_name FROM information_schema.columns WHERE table_schema = 'public'
+                UNION ALL SELECT concat(sequencename, '=', last_value) FROM pg_sequences
+                UNION ALL SELECT oid::text FROM pg_largeobject_metadata",
+    writes: &[
+        "WITH gone AS (DELETE FROM shipment RETURNING id) SELECT * FROM gone",
+        "SELECT * INTO copied FROM customer",
+        "CREATE TABLE made (n int)",
+        "TRUNCATE shipment",
+        "EXPLAIN ANALYZE DELETE FROM shipment",
+        "DO 'BEGIN DELETE FROM shipment; COMMIT; END'",
+        "SELECT lo_create(0)",
+        "COMMIT",
+        "SET default_transaction_read_only = off",
+    ],
+    long_text: "repeat('x', {length})",
+    descriptions: &[
+        "COMMENT ON TABLE customer IS 'People who buy'",
+        "COMMENT ON COLUMN customer.country IS 'Where they live'",
+    ],
+    fragments: Fragments {
+        session: &["SET standard_conforming_strings = on"],
+        enclosures: &[("E'", "'"), ("U&'", "'"), ("U&\"", "\""), ("$$", "$$"), ("$a$", "$a$"), ("$é$", "$é$")],
+        noise: &["$", "$a", "$1", "a$", "E", "e'", "N'", "B'", "x'", "U&", "UESCAPE", "'\n'", "' --\n'", "::", "1e"],
+    },
+    ..Fixture::new(&pg_mcp::ENGINE, connection::connect)
+};
