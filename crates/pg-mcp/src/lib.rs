@@ -1,1 +1,20 @@
 //! A read-only MCP server for PostgreSQL.
+
+mod config;
+mod dialect;
+mod driver;
+
+use db_core::config::Engine;
+use db_core::tls::{SSL_MODE, SSL_ROOT_CERT};
+
+pub static ENGINE: Engine = Engine {
+    binary: "pg-mcp",
+    title: "PostgreSQL",
+    prefix: "SEZZLEE_POSTGRES_",
+    default_port: Some(5432),
+    own_variables: &[SSL_MODE, SSL_ROOT_CERT],
+    url_schemes: &["postgres", "postgresql"],
+    keywords: config::KEYWORDS,
+    dialect: &dialect::Postgres,
+    connector: |fields| Some(Box::new(driver::PgConnector::new(config::Config::read(fields)?))),
+};

@@ -1,0 +1,58 @@
+//! What the login can do besides reading, and how to make one that cannot.
+
+use db_core::posture::{Finding, Severity};
+use db_core::{Reader, Result, Row};
+
+use super::quote;
+
+const ROLES: &str = include_str!("sql/audit_roles.sql");
+const GRANTS: &str = include_str!("sql/audit_grants.sql");
+/// Grants on settings exist from version 15 on.
+const SETTING_GRANTS: &str = include_str!("sql/audit_settings.sql");
+const HAS_SETTING_GRANTS: &str = "SELECT current_setting('server_version_num')::int >= 150000 AS present";
+const LOGIN_FACTS: &str = include_str!("sql/login_facts.sql");
+
+pub async fn findings(reader: &Reader) -> Result<Vec<Finding>> {
+    let mut rows = reader.rows(ROLES, &[]).await?;
+    rows.extend(reader.rows(GRANTS, &[]).await?);
+    if reader.row(HAS_SETTING_GRANTS).await?.flag(0) {
+        rows.extend(reader.rows(SETTING_GRANTS, &[]).await?);
+    }
+    Ok(rows.iter().map(finding).collect())
+}
+
+fn finding(row: &Row) -> Finding {
+    let severity = match row.text(0) {
+        "remark" => Severity::Remark,
+        "administer" => Severity::Administer,
+        _ => Severity::Write,
+    };
+    Finding { severity, privilege: row.text(1).to_owned(), object: row.text(2).to_owned(), via: row.optional(3) }
+}
+
+pub async fn read_only_login(reader: &Reader, findings: &[Finding], password: &str) -> Result<String> {
+    let facts = reader.rows(LOGIN_FACTS, &[]).await?;
+    let named = |what: &'static str| facts.iter().filter(move |row| row.text(0) == what).map(|row| row.text(1));
+    let mut names = (1..).map(|n| if n == 1 { "mcp_reader".to_owned() } else { format!("mcp_reader_{n}") });
+    let login = names.find(|name| named("role").all(|taken| taken != name)).unwrap_or_default();
+
+    let mut script = format!("CREATE ROLE {login} LOGIN PASSWORD {};\n", quote::text(password));
+    for database in named("database").map(quote::name) {
+        script += &format!("GRANT CONNECT ON DATABASE {database} TO {login};\n");
+    }
+    for schema in named("schema").map(quote::name) {
+        script += &format!("GRANT USAGE ON SCHEMA {schema} TO {login};\n");
+        script += &format!("GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {login};\n");
+        script += &format!("ALTER DEFAULT PRIVILEGES IN SCHEMA {schema} GRANT SELECT ON TABLES TO {login};\n");
+    }
+    let revokes: String = findings
+        .iter()
+        .filter(|finding| finding.severity > Severity::Remark && finding.via.as_deref() == Some("PUBLIC"))
+        .map(|finding| format!("REVOKE {} ON {} FROM PUBLIC;\n", finding.privilege, finding.object))
+        .collect();
+    if !revokes.is_empty() {
+        script += "-- Every login holds these. Grant them first to the roles that need them.\n";
+        script += &revokes;
+    }
+    Ok(script)
+}

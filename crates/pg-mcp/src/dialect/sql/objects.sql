@@ -1,0 +1,7 @@
+SELECT r.schema, r.name,
+       CASE WHEN r.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind,
+       d.description,
+       CASE WHEN r.reltuples > 0 OR (r.reltuples = 0 AND r.relpages > 0) THEN r.reltuples::bigint END AS estimated_rows
+FROM readable r
+LEFT JOIN pg_catalog.pg_description d
+       ON d.objoid = r.oid AND d.classoid = 'pg_catalog.pg_class'::regclass AND d.objsubid = 0
