@@ -74,7 +74,8 @@ pub fn print(text: &str) {
 
 /// Runs `work`, then leaves without waiting for a thread that is blocked on stdin or in a driver.
 pub fn block_on(mut builder: tokio::runtime::Builder, work: impl Future<Output = bool>) -> bool {
-    match builder.enable_all().build() {
+    // SQLite compiles statements recursively. Pages that are never touched cost nothing.
+    match builder.enable_all().thread_stack_size(16 << 20).build() {
         Ok(runtime) => {
             let succeeded = runtime.block_on(work);
             runtime.shutdown_background();

@@ -1,0 +1,46 @@
+//! SQLite's errors, as ours.
+
+use std::path::Path;
+
+use db_core::guard::CheckedSql;
+use db_core::{Cause, Error, ErrorCode};
+use rusqlite::ErrorCode as Sqlite;
+
+use super::connect::MAX_VALUE_BYTES;
+
+pub fn unavailable(path: &Path, reason: &dyn std::fmt::Display) -> Error {
+    Error::new(ErrorCode::DatabaseUnavailable, format!("Cannot open {}: {reason}.", path.display()))
+        .with_recovery("The operator should check the path. The file is never created.")
+}
+
+pub fn of_statement(error: rusqlite::Error, sql: &CheckedSql) -> Error {
+    let (failure, message, offset) = match error {
+        rusqlite::Error::SqlInputError { error, msg, offset, .. } => (error, msg, usize::try_from(offset).ok()),
+        rusqlite::Error::SqliteFailure(failure, message) => (failure, message.unwrap_or(failure.to_string()), None),
+        other => return Error::new(ErrorCode::QueryFailed, other.to_string()),
+    };
+    let name = |before: &str| Some(message.strip_prefix(before)?.split(" - should").next()?.replace('"', ""));
+    let cause = (name("no such table: ").map(Cause::UnknownTable))
+        .or(name("no such column: ").map(Cause::UnknownColumn))
+        .or(name("no such function: ").map(|_| Cause::UnknownFunction))
+        .or((message.contains("syntax error") || message.contains("unrecognized token")).then_some(Cause::Syntax))
+        .unwrap_or_default();
+    let code = match failure.code {
+        Sqlite::ReadOnly | Sqlite::AuthorizationForStatementDenied => ErrorCode::WriteNotPermitted,
+        Sqlite::CannotOpen | Sqlite::NotADatabase | Sqlite::DatabaseCorrupt => ErrorCode::DatabaseUnavailable,
+        Sqlite::TooBig | Sqlite::OutOfMemory | Sqlite::DiskFull => ErrorCode::ResourceLimit,
+        _ if !matches!(cause, Cause::Other | Cause::Syntax) => ErrorCode::ObjectNotFound,
+        _ => ErrorCode::QueryFailed,
+    };
+    let position = offset
+        .and_then(|offset| sql.text().get(..offset))
+        .map_or(String::new(), |before| format!(", at character {}", sql.written_position(before.chars().count() + 1)));
+    let error = Error::new(code, format!("{message} (SQLite code {}{position})", failure.extended_code));
+    match code {
+        ErrorCode::ResourceLimit => error.with_recovery(format!(
+            "Work on less data at once. No value may be larger than {} MiB.",
+            MAX_VALUE_BYTES >> 20
+        )),
+        _ => error.with_cause(cause),
+    }
+}

@@ -1,0 +1,9 @@
+//! rusqlite, off the async threads.
+
+mod authorize;
+mod connect;
+mod decode;
+mod error;
+mod run;
+
+pub use connect::SqliteConnector;
