@@ -178,7 +178,8 @@ impl Database {
         let limits = &self.settings.limits;
         let max_rows = query.max_rows.unwrap_or(limits.default_rows).min(limits.max_rows);
         let max_value_chars = limits.max_value_chars.min(limits.max_payload_bytes);
-        let page = Arc::new(Mutex::new(Page::new(max_rows, limits.max_payload_bytes, max_value_chars)));
+        let page = Page::new(max_rows, limits.max_payload_bytes, max_value_chars).bare(limits.bare_results);
+        let page = Arc::new(Mutex::new(page));
         let sink = Sink::new(page.clone(), Some(max_rows.saturating_add(1)), max_value_chars);
         if let Err(error) = reader.lease.run(statement, sink).await {
             return Err(advice::improve(error, Some(&query.sql), &self.catalog, &reader).await);

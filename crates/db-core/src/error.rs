@@ -44,6 +44,8 @@ pub enum Cause {
     StaleConnection,
     /// Every slot was taken.
     Busy,
+    /// The login did not pass the audit, whatever the statement.
+    Posture,
     /// The server could not parse the statement.
     Syntax,
     /// The name as the server reports it, qualified or not, without quotes.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Error, ErrorCode};
+use crate::{Cause, Error, ErrorCode};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -85,7 +85,7 @@ impl Audit {
                 format!("The login can do more than read, so no SQL runs under it: {}{more}.", named.join("; "))
             }
         };
-        Some(Error::new(ErrorCode::WriteNotPermitted, message).with_recovery(format!(
+        Some(Error::new(ErrorCode::WriteNotPermitted, message).with_cause(Cause::Posture).with_recovery(format!(
             "No statement can get past this. Ask the operator to run the `doctor` command, which lists each grant \
              and prints SQL for a read-only login, or to accept the risk with {option}."
         )))

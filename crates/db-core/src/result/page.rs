@@ -8,6 +8,9 @@ use crate::{Error, ErrorCode, MAX_COLUMNS, Result};
 
 /// Room for everything in a result besides its columns and rows.
 const ENVELOPE_BYTES: usize = 420;
+const BARE_ENVELOPE_BYTES: usize = 330;
+/// Room to make up a name for a column that has none, or shares one.
+const RENAMING_BYTES: usize = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,6 +44,7 @@ pub(crate) struct Page {
     max_rows: usize,
     max_bytes: usize,
     max_value_chars: usize,
+    bare: bool,
     columns: Vec<Column>,
     /// The bytes left for rows.
     room: usize,
@@ -57,6 +61,21 @@ struct KeptRow {
 impl Page {
     pub fn new(max_rows: usize, max_bytes: usize, max_value_chars: usize) -> Self {
         Self { max_rows, max_bytes, max_value_chars, json: vec![b'['], ..Self::default() }
+    }
+
+    /// See [`Limits::bare_results`](crate::Limits::bare_results).
+    pub fn bare(self, bare: bool) -> Self {
+        Self { bare, ..self }
+    }
+
+    /// The bytes of a reply that are not rows.
+    fn overhead(&self, columns: &[Column]) -> usize {
+        if !self.bare {
+            return to_json(&columns).len() + ENVELOPE_BYTES;
+        }
+        // A limit too small for the whole envelope still leaves room for rows.
+        let names: usize = columns.iter().map(|column| to_json(&column.name).len() + RENAMING_BYTES).sum();
+        names + BARE_ENVELOPE_BYTES.min(self.max_bytes / 3)
     }
 
     fn push(&mut self, values: &[Value<'_>], max_value_chars: usize) -> bool {
@@ -116,7 +135,7 @@ impl Collector for Page {
         if count > MAX_COLUMNS {
             return Err(too_wide(format!("The result has {count} columns; the limit is {MAX_COLUMNS}.")));
         }
-        self.room = self.max_bytes.checked_sub(to_json(&columns).len() + ENVELOPE_BYTES).ok_or_else(|| {
+        self.room = self.max_bytes.checked_sub(self.overhead(&columns)).ok_or_else(|| {
             too_wide(format!("The list of {count} columns alone fills the size limit of {} bytes.", self.max_bytes))
         })?;
         self.columns = columns;

@@ -8,4 +8,6 @@ mod stdio;
 pub use database_tools::{DatabaseTools, parameters_argument, search_arguments, search_request, sql_argument};
 pub use server::{McpServer, Toolbox};
 pub use spec::{Argument, Arguments, JsonObject, ToolSpec};
+#[cfg(unix)]
+pub use stdio::any_signal;
 pub use stdio::{serve_stdio, termination};

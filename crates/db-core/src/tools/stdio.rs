@@ -7,6 +7,8 @@ use rmcp::RoleServer;
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage, serve_directly};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
+#[cfg(unix)]
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -36,8 +38,11 @@ pub async fn serve_stdio(toolbox: Arc<dyn Toolbox>) {
 /// Completes on SIGTERM, SIGHUP or Ctrl-C. It listens from the call on, not from the first poll.
 #[cfg(unix)]
 pub fn termination() -> impl Future<Output = ()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()];
+    any_signal([SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()])
+}
+
+#[cfg(unix)]
+pub fn any_signal<const N: usize>(kinds: [SignalKind; N]) -> impl Future<Output = ()> {
     let mut signals: Vec<_> = kinds.into_iter().filter_map(|kind| signal(kind).ok()).collect();
     std::future::poll_fn(move |context| {
         let received = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
