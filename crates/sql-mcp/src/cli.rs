@@ -1,0 +1,134 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, Command, value_parser};
+
+const SETTINGS_HELP: &str = "\
+Settings come from appsettings.json, appsettings.<environment>.json, variables (App__MaxRows=500) and
+arguments (--App:MaxRows=500). A later source wins, key by key.
+
+  App:Urls                  [default: http://localhost:8080]  Listeners, separated by `;`
+  App:AgentTokens:<agent>                      That agent's bearer token. Needed beyond localhost
+  App:AllowedOrigins:<n>                       An Origin header to accept
+  App:AllowUnauthenticated  [default: false]   Permits a public listener without tokens, behind a proxy
+  App:MaxRows               [default: 100]     Rows per query
+  App:MaxTables             [default: 1000]    Entries per list_tables
+  App:QueryTimeoutSeconds   [default: 30]      A statement's deadline, and the longest wait for a slot
+  App:MaxValueLength        [default: 10000]   Characters per value
+  App:MaxResultBytes        [default: 100000]  The size of a result or a plan
+  App:MaxConcurrentQueries  [default: 8]       Statements at once, per database
+  Databases:<n>:Name                           What agents pass as dbName
+  Databases:<n>:Provider                       SqlServer, Postgres, MySql, Oracle, Sqlite or Connector
+  Databases:<n>:ConnectionString               An ADO.NET string or a URL
+  Databases:<n>:PasswordEnvVar                 The variable that fills {password}
+  Databases:<n>:AllowWritableLogin  [default: false]  Runs SQL under a login that can do more than read";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Serve,
+    Healthcheck,
+    Doctor,
+}
+
+pub struct Invocation {
+    pub mode: Mode,
+    pub stdio: bool,
+    pub config: Option<PathBuf>,
+    pub environment: Option<String>,
+    /// Keys such as `App:MaxRows`, with their values.
+    pub settings: Vec<(String, String)>,
+}
+
+fn command() -> Command {
+    let flag = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+    let option = |name, value, help| Arg::new(name).long(name).value_name(value).global(true).help(help);
+    Command::new("sql-mcp")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("A read-only MCP gateway for many databases. Without a command it serves HTTP.")
+        .disable_help_subcommand(true)
+        .after_help(SETTINGS_HELP)
+        .arg(flag("stdio", "Serves MCP on standard input and output").global(true))
+        .arg(flag("healthcheck", "Asks a running gateway for /health, and exits 0 or 1").conflicts_with("stdio"))
+        .arg(
+            option("config", "DIR", "The folder of the settings files [default: that of this program]")
+                .value_parser(value_parser!(PathBuf)),
+        )
+        .arg(option("environment", "NAME", "Picks appsettings.<NAME>.json [default: Production]"))
+        .subcommand(Command::new("doctor").about("Checks the settings, and each database's connection and login"))
+}
+
+impl Invocation {
+    /// Exits for `--help`, `--version` and a usage error.
+    pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Self {
+        let (settings, rest) = split_settings(arguments)
+            .unwrap_or_else(|key| command().error(ErrorKind::InvalidValue, format!("--{key} needs a value")).exit());
+        let matches = command().get_matches_from(rest);
+        let mode = match matches.subcommand() {
+            Some(_) => Mode::Doctor,
+            None if matches.get_flag("healthcheck") => Mode::Healthcheck,
+            None => Mode::Serve,
+        };
+        Self {
+            mode,
+            stdio: matches.get_flag("stdio"),
+            config: matches.get_one("config").cloned(),
+            environment: matches.get_one("environment").cloned(),
+            settings,
+        }
+    }
+}
+
+type Split = (Vec<(String, String)>, Vec<OsString>);
+
+/// Takes out what .NET reads as a setting: `--Key=value`, `--Key value`, the same with `/`, and `Key=value`.
+/// Fails with the key that has no value.
+fn split_settings(arguments: impl IntoIterator<Item = OsString>) -> Result<Split, String> {
+    let mut arguments = arguments.into_iter();
+    let (mut settings, mut rest) = (Vec::new(), Vec::from_iter(arguments.next()));
+    while let Some(argument) = arguments.next() {
+        let text = argument.to_str().unwrap_or_default();
+        let flagged = text.strip_prefix("--").or_else(|| text.strip_prefix('/'));
+        let bare = flagged.unwrap_or(text);
+        match bare.split_once('=') {
+            Some((key, value)) if is_key(key) => settings.push((key.to_owned(), value.to_owned())),
+            None if flagged.is_some() && is_key(bare) => {
+                let value = arguments.next().and_then(|value| value.into_string().ok());
+                settings.push((bare.to_owned(), value.ok_or(bare)?));
+            }
+            _ => rest.push(argument),
+        }
+    }
+    Ok((settings, rest))
+}
+
+/// A section's name has two letters or more, which tells it from a drive letter.
+fn is_key(text: &str) -> bool {
+    let section = text.split_once(':').or_else(|| text.split_once("__")).map(|(section, _)| section);
+    section.is_some_and(|section| section.len() > 1 && section.chars().all(|c| c.is_ascii_alphabetic()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(line: &str) -> Result<Split, String> {
+        split_settings(line.split(' ').map(OsString::from))
+    }
+
+    #[test]
+    fn settings_are_taken_out_in_every_dotnet_spelling() {
+        let (settings, rest) =
+            split(r"x --App:A=1=2 --stdio --App:B 2 /App:C=3 App:D=4 --config C:\a=b doctor").unwrap();
+        let expected = [("App:A", "1=2"), ("App:B", "2"), ("App:C", "3"), ("App:D", "4")];
+        assert_eq!(settings, expected.map(|(key, value)| (key.to_owned(), value.to_owned())));
+        assert_eq!(rest, ["x", "--stdio", "--config", r"C:\a=b", "doctor"]);
+    }
+
+    #[test]
+    fn a_key_without_a_value_is_named() {
+        assert_eq!(split("x --App:MaxRows").unwrap_err(), "App:MaxRows");
+    }
+}

@@ -1,0 +1,77 @@
+//! The result of `query_database`.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use db_core::result::{QueryResult, Truncation};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::Reply;
+
+#[derive(Serialize)]
+struct Rows<'a> {
+    columns: Vec<Cow<'a, str>>,
+    rows: &'a RawValue,
+    truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+pub(super) fn reply(result: &QueryResult) -> Reply {
+    let names: Vec<_> = result.columns.iter().map(|column| column.name.as_str()).collect();
+    let limit =
+        if result.truncation_reason == Some(Truncation::MaxPayloadBytes) { "MaxResultBytes" } else { "MaxRows" };
+    let note =
+        result.hint.as_ref().map(|hint| format!("App:{limit} cut this after row {}. {hint}", result.returned_count));
+    let rows = Rows { columns: distinct(&names), rows: &result.rows, truncated: result.truncated, note };
+    Reply::of(&rows).counting(result.returned_count, result.truncated)
+}
+
+/// The first column of each name keeps it, and no name that is made up takes another column's.
+fn distinct<'a>(names: &[&'a str]) -> Vec<Cow<'a, str>> {
+    let mut taken: HashSet<Cow<str>> = names.iter().copied().map(Cow::from).collect();
+    let (mut seen, mut counts) = (HashSet::new(), HashMap::new());
+    let name_column = |(index, &name): (usize, &&'a str)| {
+        let base = if name.is_empty() { Cow::from(format!("column{}", index + 1)) } else { Cow::from(name) };
+        let is_first = if name.is_empty() { taken.insert(base.clone()) } else { seen.insert(name) };
+        if is_first {
+            return base;
+        }
+        let count = counts.entry(base.clone()).or_insert(1);
+        loop {
+            *count += 1;
+            let numbered = Cow::from(format!("{base}_{count}"));
+            if taken.insert(numbered.clone()) {
+                return numbered;
+            }
+        }
+    };
+    names.iter().enumerate().map(name_column).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unnamed_and_repeated_columns_get_names_of_their_own() {
+        assert_eq!(distinct(&["", "id", "id", "", "id"]), ["column1", "id", "id_2", "column4", "id_3"]);
+        assert_eq!(distinct(&["id", "id", "id_2"]), ["id", "id_3", "id_2"]);
+        assert_eq!(distinct(&["", "column1"]), ["column1_2", "column1"]);
+    }
+
+    #[test]
+    fn names_are_always_distinct_and_a_first_use_is_kept() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let pool = ["", "a", "a_2", "a_2_2", "a_3", "column1", "column2", "column1_2"];
+        for _ in 0..2000 {
+            let names: Vec<_> = (0..random.usize(..9)).map(|_| pool[random.usize(..pool.len())]).collect();
+            let renamed = distinct(&names);
+            assert_eq!(renamed.iter().collect::<HashSet<_>>().len(), names.len(), "{names:?}");
+            for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+                assert_eq!(renamed[index] == *name, !names[..index].contains(name), "{names:?}");
+            }
+        }
+    }
+}

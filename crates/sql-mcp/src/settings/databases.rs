@@ -1,0 +1,121 @@
+//! The `Databases` list.
+
+use std::collections::HashSet;
+
+use db_core::{Database, Limits, LoginPolicy, Settings};
+
+use super::tree::Node;
+use super::{Environment, Report, Sources};
+use crate::provider::{Connection, Provider};
+
+const KEYS: &[&str] = &["Name", "Provider", "ConnectionString", "PasswordEnvVar", "AllowWritableLogin"];
+
+pub struct Entry {
+    pub name: String,
+    pub provider: Provider,
+    /// Or why it cannot be used while this process runs.
+    pub database: Result<Database, String>,
+}
+
+pub fn databases(sources: &Sources, limits: &Limits, environment: &Environment, report: &mut Report) -> Vec<Entry> {
+    let list = sources.databases();
+    list.refuse_value("a list of databases", report);
+    if list.children().next().is_none() {
+        let file = sources.folder.join("appsettings.json");
+        report.warn(format!("No databases are configured. List them under Databases in {}.", file.display()));
+    }
+    let mut reader = EntryReader { sources, limits, environment, report, names: HashSet::new() };
+    list.children().filter_map(|node| reader.entry(node)).collect()
+}
+
+struct EntryReader<'a> {
+    sources: &'a Sources,
+    limits: &'a Limits,
+    environment: &'a Environment,
+    report: &'a mut Report,
+    names: HashSet<String>,
+}
+
+impl EntryReader<'_> {
+    fn entry(&mut self, node: &Node) -> Option<Entry> {
+        if node.children().next().is_none() {
+            node.refuse_value("an object with Name, Provider and ConnectionString, in a list", self.report);
+            return None;
+        }
+        node.warn_of_unknown_keys(KEYS, self.report);
+        let text = |key| node.child(key).and_then(Node::text);
+        let subject = text("Name").map_or(node.key.clone(), |name| format!("Database '{name}'"));
+        // Points at the key, or at its entry where the key is missing.
+        let about = |key| format!("{subject} ({})", node.child(key).unwrap_or(node).origin);
+        for key in ["Name", "ConnectionString"].into_iter().filter(|key| text(key).is_none()) {
+            self.report.problem(format!("{} has no {key}.", about(key)));
+        }
+        if text("Name").is_some_and(|name| !self.names.insert(name.to_lowercase())) {
+            self.report.problem(format!("{} is configured more than once; names ignore letter case.", about("Name")));
+        }
+        let provider = provider(text("Provider"))
+            .inspect_err(|complaint| self.report.problem(format!("{} {complaint}.", about("Provider"))));
+        let login = if node.flag("AllowWritableLogin", self.report) {
+            self.report.warn(format!("{subject} has AllowWritableLogin set: SQL runs even if its login can write."));
+            LoginPolicy::AllowWritable
+        } else {
+            LoginPolicy::RequireReadOnly { option: "AllowWritableLogin in this database's settings".to_owned() }
+        };
+
+        let (provider, name) = (provider.ok()?, text("Name").unwrap_or_default().to_owned());
+        let variable = text("PasswordEnvVar");
+        let connection = Connection {
+            text: text("ConnectionString")?,
+            // With the variable unset the string is still checked, but never used.
+            password: variable.map(|variable| self.environment.get(variable).unwrap_or_default()),
+            folder: &self.sources.folder,
+            environment: self.environment,
+        };
+        let settings = Settings { alias: name.clone(), limits: self.limits.clone(), login };
+        let opened = provider.open(&connection, settings).inspect_err(|problems| {
+            problems
+                .iter()
+                .for_each(|problem| self.report.problem(format!("{}: {problem}", about("ConnectionString"))));
+        });
+        let database = opened.ok()?;
+        let unavailable =
+            missing_password(variable, &connection).map(|why| format!("{subject} is unavailable: {why}."));
+        unavailable.iter().for_each(|reason| self.report.warn(reason));
+        Some(Entry { name, provider, database: unavailable.map_or(Ok(database), Err) })
+    }
+}
+
+fn provider(written: Option<&str>) -> Result<Provider, String> {
+    let found =
+        Provider::ALL.into_iter().find(|known| written.is_some_and(|text| known.name().eq_ignore_ascii_case(text)));
+    found.ok_or_else(|| {
+        let complaint = match written {
+            None => "no Provider".to_owned(),
+            Some(text) if text.chars().all(|c| c.is_ascii_alphanumeric() || " ._-".contains(c)) => {
+                format!("the unknown Provider '{text}'")
+            }
+            // It could be a misplaced connection string.
+            Some(_) => "an unknown Provider".to_owned(),
+        };
+        format!("has {complaint}; the choices are {}", Provider::ALL.map(Provider::name).join(", "))
+    })
+}
+
+fn missing_password(variable: Option<&str>, connection: &Connection) -> Option<String> {
+    match variable {
+        None if connection.text.to_ascii_lowercase().contains("{password}") => {
+            Some("its connection string has {password}, but no PasswordEnvVar names a variable to fill it".to_owned())
+        }
+        Some(name) if connection.password == Some("") => Some(if looks_like_a_variable(name) {
+            format!("its password's variable {name} is not set")
+        } else {
+            "the variable in its PasswordEnvVar is not set; that key takes a name, not the password".to_owned()
+        }),
+        _ => None,
+    }
+}
+
+/// People paste the password itself into `PasswordEnvVar`, and then it must not be shown.
+fn looks_like_a_variable(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && (name.contains('_') || name == name.to_uppercase())
+}

@@ -1,0 +1,41 @@
+//! The limits under `App`.
+
+use std::time::Duration;
+
+use db_core::Limits;
+
+use super::{Report, Sources};
+
+/// The longest timeout that every server can be told. A longer one means the same in practice.
+const MAX_SECONDS: usize = 2_000_000;
+
+pub struct AppLimits {
+    /// Each database has these for itself.
+    pub database: Limits,
+    pub max_tables: usize,
+}
+
+pub fn limits(sources: &Sources, report: &mut Report) -> AppLimits {
+    sources.app().refuse_value("a section of settings", report);
+    let expected = format!("a whole number of at least 1 and at most {}", i32::MAX);
+    let mut limit = |name, default| {
+        let parse = |text: &str| usize::try_from(text.parse::<i32>().ok()?).ok().filter(|&number| number >= 1);
+        sources.app().read(name, &expected, report, parse).unwrap_or(default)
+    };
+    let max_rows = limit("MaxRows", 100);
+    let max_tables = limit("MaxTables", 1000);
+    let timeout = Duration::from_secs(limit("QueryTimeoutSeconds", 30).min(MAX_SECONDS) as u64);
+    let database = Limits {
+        default_rows: max_rows,
+        max_rows,
+        max_value_chars: limit("MaxValueLength", 10_000),
+        max_payload_bytes: limit("MaxResultBytes", 100_000),
+        bare_results: true,
+        query_timeout: timeout,
+        slots: limit("MaxConcurrentQueries", 8),
+        max_waiting: usize::MAX,
+        max_wait: Some(timeout),
+        ..Limits::default()
+    };
+    AppLimits { database, max_tables }
+}

@@ -1,0 +1,110 @@
+//! `App:Urls`: where to listen.
+
+use std::fmt;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use url::{Host, Url};
+
+use super::{Report, Sources};
+
+const LOCALHOST: (IpAddr, Option<Ipv6Addr>) = (IpAddr::V4(Ipv4Addr::LOCALHOST), Some(Ipv6Addr::LOCALHOST));
+const EVERYWHERE: (IpAddr, Option<Ipv6Addr>) = (IpAddr::V4(Ipv4Addr::UNSPECIFIED), Some(Ipv6Addr::UNSPECIFIED));
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Listener {
+    pub address: SocketAddr,
+    /// Listened on too, at the same port, where the machine has IPv6.
+    pub twin: Option<Ipv6Addr>,
+}
+
+pub fn listeners(sources: &Sources, report: &mut Report) -> Vec<Listener> {
+    let Some(urls) = sources.app().child("Urls").filter(|urls| urls.items().next().is_some()) else {
+        return vec![Listener::new(LOCALHOST, 8080)];
+    };
+    let mut listeners = Vec::new();
+    for (index, url) in urls.items().enumerate() {
+        match Listener::parse(url) {
+            Ok(listener) if listeners.contains(&listener) => {}
+            Ok(listener) => listeners.push(listener),
+            Err(complaint) => report.problem(format!("Address {} in {} {complaint}.", index + 1, urls.label())),
+        }
+    }
+    listeners
+}
+
+impl Listener {
+    fn new((address, twin): (IpAddr, Option<Ipv6Addr>), port: u16) -> Self {
+        Self { address: SocketAddr::new(address, port), twin }
+    }
+
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        const SHAPE: &str = "must look like http://localhost:8080 or http://*:8080, with `;` before the next";
+        let url = Url::parse(text).map_err(|_| SHAPE)?;
+        if url.scheme() == "https" {
+            return Err("asks for https, but the gateway serves plain HTTP. End TLS in a proxy in front of it");
+        }
+        let is_bare = url.path() == "/" && url.query().is_none() && url.username().is_empty();
+        let port = url.port_or_known_default().filter(|_| url.scheme() == "http" && is_bare).ok_or(SHAPE)?;
+        let host = match url.host().ok_or(SHAPE)? {
+            Host::Ipv4(address) => (address.into(), None),
+            Host::Ipv6(address) if !address.is_unspecified() => (address.into(), None),
+            Host::Domain(name) if name == "localhost" || name.ends_with(".localhost") => LOCALHOST,
+            // As in Kestrel, any other name means what `*` and `+` do.
+            _ => EVERYWHERE,
+        };
+        Ok(Self::new(host, port))
+    }
+
+    pub fn is_public(&self) -> bool {
+        !self.address.ip().is_loopback()
+    }
+
+    /// Where a program on this machine reaches it.
+    pub fn local_address(&self) -> SocketAddr {
+        if self.address.ip().is_unspecified() {
+            (Ipv4Addr::LOCALHOST, self.address.port()).into()
+        } else {
+            self.address
+        }
+    }
+}
+
+impl fmt::Display for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.twin {
+            Some(_) if self.is_public() => write!(f, "http://*:{}", self.address.port()),
+            _ => write!(f, "http://{}", self.address),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_loopback_addresses_count_as_local() {
+        for (url, shown, public) in [
+            ("HTTP://LocalHost:5000/", "http://127.0.0.1:5000", false),
+            ("http://127.0.0.2", "http://127.0.0.2:80", false),
+            ("http://[::1]:1", "http://[::1]:1", false),
+            ("http://*:8080", "http://*:8080", true),
+            ("http://+:8080", "http://*:8080", true),
+            ("http://[::]:8080", "http://*:8080", true),
+            ("http://0.0.0.0:8080", "http://0.0.0.0:8080", true),
+            ("http://localhost.example.com:8080", "http://*:8080", true),
+        ] {
+            let listener = Listener::parse(url).unwrap();
+            assert_eq!((listener.to_string().as_str(), listener.is_public()), (shown, public), "{url}");
+            assert!(listener.local_address().ip().is_loopback(), "{url}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_a_plain_http_address_is_refused() {
+        let urls = ["localhost:8080", "8080", "https://*:443", "http://*:99999", "http://a/b", "http://a:1,http://b:2"];
+        for url in urls {
+            assert!(Listener::parse(url).is_err(), "{url}");
+        }
+    }
+}
