@@ -41,10 +41,10 @@ impl Provider {
     pub fn open(self, connection: &Connection, settings: Settings) -> Result<Database, Vec<String>> {
         let engine: Option<&'static Engine> = match self {
             Self::SqlServer => None,
-            Self::Postgres => None,
+            Self::Postgres => Some(&pg_mcp::ENGINE),
             Self::MySql => None,
             Self::Oracle => None,
-            Self::Sqlite => None,
+            Self::Sqlite => Some(&sqlite_mcp::ENGINE),
             Self::Connector => None,
         };
         let engine = engine.ok_or_else(|| vec![format!("This build has no {} provider.", self.name())])?;
