@@ -1,5 +1,6 @@
 //! The project's chores, a module each.
 
+mod bench;
 mod cargo;
 mod live;
 
@@ -10,10 +11,14 @@ use clap::Parser;
 enum Chore {
     /// Runs the live suite against real database servers
     Live(live::Options),
+    /// Measures the product
+    #[command(subcommand)]
+    Bench(bench::Benchmark),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Live(options) => live::run(&options),
+        Chore::Bench(benchmark) => bench::run(&benchmark),
     }
 }
