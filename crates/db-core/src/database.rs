@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::catalog::{self, Catalog, CatalogCache, Freshness, TableShape};
-use crate::guard::{self, CheckedSql, Parameters};
+use crate::guard::{CheckedSql, Parameters};
 use crate::pool::Pool;
 use crate::posture::{Audit, Finding, Posture};
 use crate::result::{Page, QueryResult, Sink, Value, lock};
@@ -28,6 +28,8 @@ pub enum LoginPolicy {
         option: String,
     },
     AllowWritable,
+    /// Nothing can audit the login, for this reason. Agent SQL runs all the same.
+    Unmeasured(&'static str),
 }
 
 #[derive(Debug, Clone)]
@@ -89,7 +91,13 @@ impl Database {
         let identity = self.identity(&reader).await?;
         let audit = self.audit(&reader).await?;
         let (facts, limits) = (self.dialect.facts(), &self.settings.limits);
+        let rolls_back = self.pool.rolls_back();
         let note = match (audit.posture, &self.settings.login) {
+            (_, LoginPolicy::Unmeasured(reason)) => reason,
+            (Posture::ReadOnly, _) if !rolls_back => "The upstream's login can only read.",
+            (_, LoginPolicy::AllowWritable) if !rolls_back => {
+                "The operator allows a login that is not shown to be read-only. The guard still holds."
+            }
             (Posture::ReadOnly, _) => "The login can only read, and every statement is rolled back.",
             (_, LoginPolicy::AllowWritable) => {
                 "The operator allows a login that is not shown to be read-only. The guard and the rollback still hold."
@@ -107,7 +115,7 @@ impl Database {
                 "principal": identity.principal,
                 "readOnly": {
                     "principal": identity.principal,
-                    "sessionIntent": if facts.read_only_transactions { "read_only" } else { "none" },
+                    "sessionIntent": if facts.read_only_transactions && rolls_back { "read_only" } else { "none" },
                     "principalPosture": audit.posture,
                     "statementGuard": true,
                     "note": note,
@@ -129,7 +137,7 @@ impl Database {
 
     /// Fails unless agent SQL may run under this login. A recent pass is enough.
     pub async fn check_login(&self) -> Result<()> {
-        if matches!(self.settings.login, LoginPolicy::AllowWritable) || self.recent_pass().is_some() {
+        if !matches!(self.settings.login, LoginPolicy::RequireReadOnly { .. }) || self.recent_pass().is_some() {
             return Ok(());
         }
         self.admit(&self.reader().await?).await
@@ -164,6 +172,7 @@ impl Database {
     }
 
     pub async fn describe_table(&self, table: &str, schema: Option<&str>) -> Result<TableShape> {
+        self.dialect.require_catalog()?;
         let reader = self.reader().await?;
         match catalog::describe(&reader, table, schema).await {
             Ok(shape) => Ok(shape.fitted(self.settings.limits.max_payload_bytes)),
@@ -215,7 +224,7 @@ impl Database {
             return Err(Error::invalid_argument(format!("The statement is longer than {MAX_SQL_CHARS} characters."))
                 .with_recovery("Shorten it, or pass long values as parameters."));
         }
-        guard::check(self.dialect.rules(), &query.sql, &query.parameters)
+        self.dialect.check(&query.sql, &query.parameters)
     }
 
     fn deadline(&self, query: &Query) -> Duration {
@@ -228,8 +237,7 @@ impl Database {
     }
 
     pub(crate) async fn identity(&self, reader: &Reader) -> Result<Identity> {
-        let row = reader.row(self.dialect.catalog_sql().identity).await?;
-        Ok(Identity { version: row.text(0).into(), catalog: row.text(1).into(), principal: row.text(2).into() })
+        self.dialect.identity(reader).await
     }
 
     fn recent_pass(&self) -> Option<Arc<Audit>> {
@@ -239,6 +247,9 @@ impl Database {
 
     /// Only a pass is remembered, so a revoked grant counts at once.
     pub(crate) async fn audit(&self, reader: &Reader) -> Result<Arc<Audit>> {
+        if let LoginPolicy::Unmeasured(reason) = self.settings.login {
+            return Ok(Arc::new(Audit::unmeasured(reason)));
+        }
         if let Some(audit) = self.recent_pass() {
             return Ok(audit);
         }
@@ -259,7 +270,7 @@ impl Database {
 
     async fn admit(&self, reader: &Reader) -> Result<()> {
         match &self.settings.login {
-            LoginPolicy::AllowWritable => Ok(()),
+            LoginPolicy::AllowWritable | LoginPolicy::Unmeasured(_) => Ok(()),
             LoginPolicy::RequireReadOnly { option } => self.audit(reader).await?.refusal(option).map_or(Ok(()), Err),
         }
     }

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use crate::catalog::TableColumn;
-use crate::guard::Rules;
+use crate::guard::{self, CheckedSql, Parameters, Rules};
 use crate::posture::Finding;
 use crate::{Reader, Result, Row};
 
@@ -60,12 +60,27 @@ pub trait Dialect: Send + Sync {
 
     fn rules(&self) -> &'static Rules;
 
+    /// Passes an agent's statement through the guard.
+    fn check(&self, sql: &str, parameters: &Parameters) -> Result<CheckedSql> {
+        guard::check(self.rules(), sql, parameters)
+    }
+
     fn catalog_sql(&self) -> &'static CatalogSql;
 
     /// One row that costs next to nothing however large the catalogue, and changes at least when a table is created.
     /// Where it stays the same, a large catalogue is spared [`CatalogSql::stamp`] on most calls.
     fn quick_stamp(&self) -> Option<&'static str> {
         None
+    }
+
+    /// Fails, with the reason, for a dialect that cannot read a catalogue.
+    fn require_catalog(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn identity(&self, reader: &Reader) -> Result<Identity> {
+        let row = reader.row(self.catalog_sql().identity).await?;
+        Ok(Identity { version: row.text(0).into(), catalog: row.text(1).into(), principal: row.text(2).into() })
     }
 
     /// Reads one row of [`CatalogSql::table_columns`].

@@ -40,6 +40,14 @@ pub trait Connector: Send + Sync {
 
     /// Opens one socket and logs in. The core bounds the time that this takes.
     async fn connect(&self) -> Result<Box<dyn Session>>;
+
+    /// False where statements are handed to another program, whose transactions are its own affair.
+    fn rolls_back(&self) -> bool {
+        true
+    }
+
+    /// Ends whatever the sessions share, once the last statement has stopped.
+    async fn close(&self) {}
 }
 
 /// One socket, one statement at a time. Dropping a session closes it.
@@ -47,6 +55,11 @@ pub trait Connector: Send + Sync {
 pub trait Session: Send {
     /// How the link is protected, for `doctor`. `None` where there is no network.
     fn link(&self) -> Option<String>;
+
+    /// Further lines for `doctor`, each with its label.
+    fn details(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
 
     /// Begins a transaction and streams the statement's result into `sink`.
     ///

@@ -82,6 +82,10 @@ impl Pool {
         self.connector.target()
     }
 
+    pub fn rolls_back(&self) -> bool {
+        self.connector.rolls_back()
+    }
+
     pub async fn lease(self: &Arc<Self>) -> Result<Lease> {
         let admitted = self.admitted.clone().try_acquire_owned().map_err(|_| self.busy())?;
         let turn = self.running.clone().acquire_owned();
@@ -98,6 +102,7 @@ impl Pool {
         self.closing.cancel();
         self.statements.close();
         self.statements.wait().await;
+        self.connector.close().await;
     }
 
     pub async fn connect(&self) -> Result<Box<dyn Session>> {

@@ -39,7 +39,10 @@ pub enum Posture {
     ReadOnly,
     Writable,
     Administrator,
+    /// The audit failed.
     Unknown,
+    /// There is no audit to run.
+    Unmeasured,
 }
 
 #[derive(Debug, Clone)]
@@ -47,7 +50,7 @@ pub struct Audit {
     pub posture: Posture,
     /// The gravest first.
     pub findings: Vec<Finding>,
-    /// Why the posture is unknown.
+    /// Why the posture is unknown or unmeasured.
     pub failure: Option<String>,
 }
 
@@ -64,6 +67,10 @@ impl Audit {
 
     pub fn failed(reason: String) -> Self {
         Self { posture: Posture::Unknown, findings: Vec::new(), failure: Some(reason) }
+    }
+
+    pub fn unmeasured(reason: &str) -> Self {
+        Self { posture: Posture::Unmeasured, ..Self::failed(reason.to_owned()) }
     }
 
     /// The findings that keep the login from passing.

@@ -55,6 +55,7 @@ struct Build {
 impl CatalogCache {
     /// The caller must hold no lease. Also says whether the stamp was compared.
     pub async fn get(&self, database: &Database, freshness: Freshness) -> Result<(Arc<Catalog>, bool)> {
+        database.dialect().require_catalog()?;
         let asked = Instant::now();
         loop {
             let reader = database.reader().await?;

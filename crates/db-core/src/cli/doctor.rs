@@ -31,12 +31,14 @@ impl Checkup {
     }
 
     async fn examine(&mut self, database: &Database, script: &mut Option<String>) -> Result<(), (&'static str, Error)> {
-        match database.pool.connect().await.map(|session| session.link()) {
-            Ok(Some(link)) => {
-                self.line("ok", "network", "the server answers");
-                self.line("ok", "TLS", &link);
+        match database.pool.connect().await {
+            Ok(session) => {
+                if let Some(link) = session.link() {
+                    self.line("ok", "network", "the server answers");
+                    self.line("ok", "TLS", &link);
+                }
+                session.details().iter().for_each(|(label, detail)| self.line("ok", label, detail));
             }
-            Ok(None) => {}
             Err(error) if error.cause == Cause::Network => return Err(("network", error)),
             Err(error) if error.cause == Cause::Tls => {
                 self.line("ok", "network", "the server answers");
@@ -58,6 +60,10 @@ impl Checkup {
             *script = Some(read_only_login(&reader, &audit).await.map_err(|error| ("posture", error))?);
         }
 
+        if let Err(reason) = database.dialect().require_catalog() {
+            self.line("warn", "catalogue", &reason.message);
+            return Ok(());
+        }
         drop(reader);
         let catalog = database.catalog(true).await.map_err(|error| ("catalogue", error))?;
         match catalog.objects().len() {
@@ -73,10 +79,11 @@ impl Checkup {
             Posture::Writable => "writable: the login can change data".to_owned(),
             Posture::Administrator => "administrator: the login can manage the server or the database".to_owned(),
             Posture::Unknown => format!("unknown: {}", audit.failure.as_deref().unwrap_or_default()),
+            Posture::Unmeasured => format!("unmeasured: {}", audit.failure.as_deref().unwrap_or_default()),
         };
         let status = match (audit.posture, policy) {
             (Posture::ReadOnly, _) => "ok",
-            (_, LoginPolicy::AllowWritable) => "warn",
+            (_, LoginPolicy::AllowWritable | LoginPolicy::Unmeasured(_)) => "warn",
             _ => "FAIL",
         };
         self.line(status, "posture", &verdict);

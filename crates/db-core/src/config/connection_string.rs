@@ -126,7 +126,7 @@ impl Fields {
 }
 
 /// `key=value;` pairs. A value may stand in single or double quotes, within which that quote is doubled.
-fn ado_pairs(mut rest: &str) -> Result<Vec<(String, String)>, String> {
+pub fn ado_pairs(mut rest: &str) -> Result<Vec<(String, String)>, String> {
     let mut pairs = Vec::new();
     loop {
         rest = rest.trim_start_matches(|c: char| c == ';' || c.is_whitespace());

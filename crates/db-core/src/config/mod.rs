@@ -6,6 +6,7 @@ mod engine;
 mod environment;
 mod fields;
 
+pub use connection_string::ado_pairs;
 pub use endpoint::Endpoint;
 pub use engine::{Engine, Keyword, Variable};
 pub use environment::{Loaded, load};

@@ -18,6 +18,8 @@ pub enum Truncation {
     MaxRows,
     MaxResults,
     MaxPayloadBytes,
+    /// The limit was that of a connector's upstream.
+    Upstream,
 }
 
 #[derive(Debug, Serialize)]
@@ -158,5 +160,10 @@ impl Collector for Page {
             }
         }
         Flow::Full
+    }
+
+    fn cut_short(&mut self) -> Result<()> {
+        self.truncation.get_or_insert(Truncation::Upstream);
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Column, Value};
-use crate::Result;
+use crate::{Error, ErrorCode, Result};
 
 #[must_use]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,6 +15,11 @@ pub enum Flow {
 pub trait Collector: Send {
     fn columns(&mut self, columns: Vec<Column>) -> Result<()>;
     fn row(&mut self, values: &[Value<'_>]) -> Flow;
+
+    fn cut_short(&mut self) -> Result<()> {
+        Err(Error::new(ErrorCode::ResourceLimit, "The upstream cut short a result that is needed whole.")
+            .with_recovery("The operator can raise the upstream's limits on rows and size."))
+    }
 }
 
 /// Where a session pushes its result. A handle, so that a blocking driver can take it to another thread.
@@ -37,6 +42,11 @@ impl Sink {
 
     pub fn row(&self, values: &[Value<'_>]) -> Flow {
         lock(&self.collector).row(values)
+    }
+
+    /// Says that someone else has dropped the rows after these. Fails where a part must not pass for the whole.
+    pub fn cut_short(&self) -> Result<()> {
+        lock(&self.collector).cut_short()
     }
 
     /// The sink is full after this many rows at the latest, the one that proves a truncation included. `None` when

@@ -20,10 +20,12 @@ struct Rows<'a> {
 
 pub(super) fn reply(result: &QueryResult) -> Reply {
     let names: Vec<_> = result.columns.iter().map(|column| column.name.as_str()).collect();
-    let limit =
-        if result.truncation_reason == Some(Truncation::MaxPayloadBytes) { "MaxResultBytes" } else { "MaxRows" };
-    let note =
-        result.hint.as_ref().map(|hint| format!("App:{limit} cut this after row {}. {hint}", result.returned_count));
+    let limit = match result.truncation_reason {
+        Some(Truncation::MaxPayloadBytes) => "App:MaxResultBytes",
+        Some(Truncation::Upstream) => "The upstream",
+        _ => "App:MaxRows",
+    };
+    let note = result.hint.as_ref().map(|hint| format!("{limit} cut this after row {}. {hint}", result.returned_count));
     let rows = Rows { columns: distinct(&names), rows: &result.rows, truncated: result.truncated, note };
     Reply::of(&rows).counting(result.returned_count, result.truncated)
 }
