@@ -42,7 +42,7 @@ impl Provider {
         let engine: Option<&'static Engine> = match self {
             Self::SqlServer => None,
             Self::Postgres => Some(&pg_mcp::ENGINE),
-            Self::MySql => None,
+            Self::MySql => Some(&mysql_mcp::ENGINE),
             Self::Oracle => None,
             Self::Sqlite => Some(&sqlite_mcp::ENGINE),
             Self::Connector => None,

@@ -1,0 +1,145 @@
+//! Judges every grant that the login holds or can switch on. A privilege that we do not know counts against it.
+
+use std::collections::HashSet;
+
+use db_core::posture::{Finding, Severity};
+use db_core::{Error, ErrorCode, Reader, Result, Row};
+
+use super::grants::{self, Account, Grant, Granted};
+use super::quote::backticks;
+use super::session::AS_ROLE;
+
+const READS: &[&str] = &["USAGE", "SELECT", "SHOW VIEW", "SHOW DATABASES", "SHOW_ROUTINE", "SHOW CREATE ROUTINE"];
+/// These change nothing, but show what other sessions and replicas do.
+const WATCHES: &[&str] = &["PROCESS", "REPLICATION CLIENT", "BINLOG MONITOR", "SLAVE MONITOR", "REPLICA MONITOR"];
+const WRITES: &[&str] = &[
+    "ALTER",
+    "ALTER ROUTINE",
+    "CREATE",
+    "CREATE ROUTINE",
+    "CREATE TEMPORARY TABLES",
+    "CREATE VIEW",
+    "DELETE",
+    "DELETE HISTORY",
+    "DROP",
+    "EVENT",
+    // A routine can run with its definer's rights.
+    "EXECUTE",
+    "INDEX",
+    "INSERT",
+    "LOCK TABLES",
+    "REFERENCES",
+    // Stands for a role whose grants cannot be read.
+    "SET ROLE",
+    "TRIGGER",
+    "UPDATE",
+];
+
+pub async fn findings(reader: &Reader) -> Result<Vec<Finding>> {
+    let login = Login::read(reader).await?;
+    let mut findings: Vec<_> = login.grants(reader).await?.iter().filter_map(|grant| login.judge(grant)).collect();
+    if findings.iter().all(|finding| finding.severity == Severity::Remark) {
+        findings.extend(unlisted(reader).await?);
+    }
+    Ok(findings)
+}
+
+pub struct Login {
+    pub account: Account,
+    pub database: String,
+}
+
+impl Login {
+    pub async fn read(reader: &Reader) -> Result<Self> {
+        let row = reader.row(super::catalog::SQL.identity).await?;
+        let (name, host) = row.text(2).rsplit_once('@').unwrap_or((row.text(2), "%"));
+        let account = Account { name: name.to_owned(), host: Some(host.to_owned()) };
+        Ok(Self { account, database: row.text(1).to_owned() })
+    }
+
+    /// Its own grants, PUBLIC's, and those of its roles: active or not, nested and mandatory ones too.
+    pub async fn grants(&self, reader: &Reader) -> Result<Vec<Grant>> {
+        let held = shown(reader, "SHOW GRANTS").await?;
+        let mut grants = Vec::new();
+        let mut seen = HashSet::new();
+        let mut own = None;
+        for grant in &held {
+            let Granted::Role(role) = &grant.granted else { continue };
+            if role.host.is_some() {
+                // MySQL lists what a role holds as if it were the login's own.
+                if own.is_none() {
+                    own = Some(HashSet::<Grant>::from_iter(shown(reader, "SHOW GRANTS FOR CURRENT_USER()").await?));
+                }
+                let merged = shown(reader, &format!("SHOW GRANTS FOR CURRENT_USER() USING {role}")).await?;
+                for added in merged.into_iter().filter(|grant| !own.iter().any(|own| own.contains(grant))) {
+                    grants.push(Grant { grantee: role.clone(), ..added.clone() });
+                    seen.insert(added);
+                }
+            } else if !held.iter().any(|grant| grant.grantee == *role) {
+                grants.extend(of_inactive_role(reader, role, &grant.grantee).await?);
+            }
+        }
+        Ok(held.into_iter().chain(grants).filter(|grant| seen.insert(grant.clone())).collect())
+    }
+
+    pub fn judge(&self, grant: &Grant) -> Option<Finding> {
+        let (severity, privilege, object) = match &grant.granted {
+            Granted::Role(_) => return None,
+            Granted::RoleAdmin(role) => (Severity::Administer, "ADMIN OPTION".to_owned(), role.to_string()),
+            Granted::Privilege { name, columns, object } => {
+                let severity = match name.as_str() {
+                    name if READS.contains(&name) => return None,
+                    name if WATCHES.contains(&name) => Severity::Remark,
+                    _ if grant.grantee.is_public() && self.is_stock_scratch_space(object) => Severity::Remark,
+                    name if WRITES.contains(&name) => Severity::Write,
+                    "ALL PRIVILEGES" if object != "*.*" => Severity::Write,
+                    _ => Severity::Administer,
+                };
+                (severity, format!("{name} {columns}").trim_end().to_owned(), object.clone())
+            }
+        };
+        let via = (grant.grantee != self.account).then(|| grant.grantee.name.clone());
+        Some(Finding { severity, privilege, object, via })
+    }
+
+    /// MariaDB's installer lets everyone write to `test` and `test_…`. That matters only when ours is one of them.
+    fn is_stock_scratch_space(&self, object: &str) -> bool {
+        match object {
+            "`test`.*" => !self.database.eq_ignore_ascii_case("test"),
+            r"`test\_%`.*" => !self.database.to_ascii_lowercase().starts_with("test_"),
+            _ => false,
+        }
+    }
+}
+
+async fn shown(reader: &Reader, sql: &str) -> Result<Vec<Grant>> {
+    let rows = reader.rows(sql, &[]).await?;
+    let lines: Option<Vec<_>> = rows.iter().map(|row| grants::parse(row.text(0))).collect();
+    // The line is not repeated, as it can hold a password's hash.
+    let unknown = || Error::internal("SHOW GRANTS returned nothing, or a line of an unknown form.");
+    Ok(lines.filter(|lines| !lines.is_empty()).ok_or_else(unknown)?.concat())
+}
+
+/// MariaDB shows these only while the role is active, which our driver arranges and a third party's does not.
+async fn of_inactive_role(reader: &Reader, role: &Account, holder: &Account) -> Result<Vec<Grant>> {
+    match shown(reader, &format!("{AS_ROLE}{role}")).await {
+        Err(error) if matches!(error.code, ErrorCode::PermissionDenied | ErrorCode::QueryFailed) => {
+            let object = format!("{role}, whose grants cannot be read");
+            let granted = Granted::Privilege { name: "SET ROLE".to_owned(), columns: String::new(), object };
+            Ok(vec![Grant { granted, grantee: holder.clone() }])
+        }
+        outcome => outcome,
+    }
+}
+
+/// A grant to the anonymous user, or to the login's name at another host pattern, applies without being shown.
+async fn unlisted(reader: &Reader) -> Result<Vec<Finding>> {
+    let rows = reader.rows(include_str!("sql/writable_columns.sql"), &[]).await?;
+    let finding = |row: &Row| Finding {
+        severity: Severity::Write,
+        privilege: if row.text(2).contains("insert") { "INSERT" } else { "UPDATE" }.to_owned(),
+        object: format!("{}.{}", backticks(row.text(0)), backticks(row.text(1))),
+        via: Some("a grant to the anonymous user, or to the same name at another host".to_owned()),
+    };
+    Ok(rows.iter().map(finding).collect())
+}

@@ -1,0 +1,84 @@
+//! The catalogue, from the `information_schema` views that a login with only SELECT can read on both servers.
+
+use db_core::catalog::TableColumn;
+use db_core::result::{Column, Kind};
+use db_core::{CatalogSql, Row};
+
+use super::types;
+
+pub static SQL: CatalogSql = CatalogSql {
+    identity: "SELECT VERSION() AS version, DATABASE() AS database_name, CURRENT_USER() AS principal",
+    stamp: include_str!("sql/stamp.sql"),
+    objects: concat!(include_str!("sql/objects.sql"), include_str!("sql/objects_readable.sql")),
+    columns: include_str!("sql/columns.sql"),
+    foreign_keys: concat!(include_str!("sql/foreign_keys.sql"), include_str!("sql/foreign_keys_order.sql")),
+    find: concat!(include_str!("sql/objects.sql"), include_str!("sql/objects_named.sql")),
+    table_columns: include_str!("sql/table_columns.sql"),
+    table_indexes: include_str!("sql/table_indexes.sql"),
+    table_foreign_keys: concat!(
+        include_str!("sql/foreign_keys.sql"),
+        "AND (TABLE_NAME = @table OR REFERENCED_TABLE_NAME = @table)\n",
+        "AND (TABLE_SCHEMA = @schema OR REFERENCED_TABLE_SCHEMA = @schema)\n",
+        include_str!("sql/foreign_keys_order.sql")
+    ),
+};
+
+pub fn table_column(row: &Row) -> TableColumn {
+    let (native_type, declared_type, extra) = (row.text(1), row.text(2), row.text(8).to_lowercase());
+    let kind = types::kind(native_type);
+    let has_members = matches!(native_type, "enum" | "set");
+    TableColumn {
+        column: Column {
+            nullable: Some(row.flag(3)),
+            precision: row.number(4).filter(|_| kind == Kind::Decimal),
+            scale: row.number(5).filter(|_| kind == Kind::Decimal),
+            ..Column::new(row.text(0), kind, native_type)
+        },
+        declared_type: declared_type.to_owned(),
+        max_length: row.number(6).filter(|_| native_type.ends_with("char") || native_type.ends_with("binary")),
+        default: row.0.get(7).cloned().flatten(),
+        generated: ["auto_increment", " generated"].iter().any(|mark| extra.contains(mark)),
+        description: row.optional(9),
+        values: if has_members { members(declared_type) } else { Vec::new() },
+    }
+}
+
+/// Reads `enum('a','b''c')`.
+fn members(declared_type: &str) -> Vec<String> {
+    let mut members = Vec::new();
+    let mut chars = declared_type.chars().peekable();
+    while chars.any(|c| c == '\'') {
+        let mut member = String::new();
+        while let Some(c) = chars.next() {
+            member.push(match c {
+                '\'' if chars.next_if_eq(&'\'').is_none() => break,
+                '\\' => match chars.next() {
+                    Some('0') => '\0',
+                    Some('n') => '\n',
+                    Some('r') => '\r',
+                    escaped => escaped.unwrap_or(c),
+                },
+                _ => c,
+            });
+        }
+        members.push(member);
+    }
+    members
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_members_are_read_back_from_their_declaration() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let alphabet = ['a', 'n', '\'', '\\', ',', ')', '\n', 'é'];
+        for _ in 0..2000 {
+            let mut member = || (0..random.usize(..5)).filter_map(|_| random.choice(alphabet)).collect::<String>();
+            let expected = [member(), member(), member()];
+            let quoted = expected.each_ref().map(|m| m.replace('\\', r"\\").replace('\'', "''").replace('\n', r"\n"));
+            assert_eq!(members(&format!("enum('{}')", quoted.join("','"))), expected);
+        }
+    }
+}

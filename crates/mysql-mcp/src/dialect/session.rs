@@ -1,0 +1,115 @@
+//! The SQL that sets a session up, and stops one.
+
+use std::time::Duration;
+
+use db_core::guard::{Parameters, Tokens};
+
+use super::guard::RULES;
+
+/// The most that we take from the server as one row.
+pub const MAX_ROW_BYTES: usize = 32 << 20;
+
+pub const WARNINGS: &str = "SHOW WARNINGS";
+pub const SQL_MODE: &str = "SELECT @@SESSION.sql_mode";
+
+/// Marks a SHOW GRANTS that MariaDB answers only while the role in it is active.
+pub const AS_ROLE: &str = "/* as that role */ SHOW GRANTS FOR ";
+
+/// ANSI_QUOTES, and the modes that turn it on again.
+const QUOTING_MODES: &[&str] = &["ANSI_QUOTES", "ANSI", "DB2", "MAXDB", "MSSQL", "ORACLE", "POSTGRESQL"];
+
+/// Where the server ends a statement by itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Bounds {
+    pub rows: Option<usize>,
+    pub time: Duration,
+}
+
+/// With autocommit off, the next statement begins the transaction, which saves a round trip. Read-only is set on the
+/// session, as DDL would commit a read-only transaction and then run. SERIALIZABLE would lock each row that is read.
+/// GROUP_CONCAT stops at 1,024 bytes by default. Each server skips the other's executable comment.
+pub fn setup(bounds: Bounds) -> String {
+    format!(
+        "SET NAMES utf8mb4, autocommit = 0, time_zone = '+00:00', group_concat_max_len = {MAX_ROW_BYTES}, \
+         sql_select_limit = {rows} /*!80000 , max_execution_time = {milliseconds} */ \
+         /*M! , max_statement_time = {seconds} */; \
+         SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+        rows = bounds.rows.map_or(u64::MAX, |rows| rows as u64),
+        milliseconds = bounds.time.as_millis(),
+        seconds = bounds.time.as_secs_f64(),
+    )
+}
+
+/// The parts of `sql_mode` under which the server would not read `sql` as the guard did. Most statements have none,
+/// and so mean what they mean in any other client of that server.
+pub fn conflicting_modes(sql: &str) -> Vec<&'static str> {
+    let mut modes = Vec::new();
+    if sql.as_bytes().windows(7).any(|word| word.eq_ignore_ascii_case(b"NEXTVAL")) {
+        modes.push("ORACLE");
+    }
+    if sql.contains('\\') {
+        let parameters = Parameters::default();
+        let tokens = Tokens::scan(&RULES, sql, &parameters);
+        let escapes = |quote| {
+            tokens.as_ref().map_or(true, |tokens| tokens.all().iter().any(|token| escapes_its_quote(token.text, quote)))
+        };
+        if escapes('"') {
+            modes.extend(QUOTING_MODES);
+        }
+        if escapes('"') || escapes('\'') {
+            modes.push("NO_BACKSLASH_ESCAPES");
+        }
+    }
+    modes
+}
+
+fn escapes_its_quote(token: &str, quote: char) -> bool {
+    token.starts_with(quote) && token.replace(r"\\", "").contains(&format!(r"\{quote}"))
+}
+
+/// Takes `modes` out of `current`, if any is in it.
+pub fn without_modes(current: &str, modes: &[&str]) -> Option<String> {
+    let (dropped, kept): (Vec<_>, Vec<_>) = current.split(',').partition(|mode| modes.contains(mode));
+    (!dropped.is_empty()).then(|| format!("SET sql_mode = {}", super::quote::text(&kept.join(","))))
+}
+
+/// What must come before a statement that begins with [`AS_ROLE`].
+pub fn assume_role(sql: &str) -> Option<String> {
+    let role = sql.strip_prefix(AS_ROLE)?.strip_prefix('`')?.strip_suffix('`')?;
+    Some(format!("SET ROLE {}", super::quote::backticks(&role.replace("``", "`"))))
+}
+
+/// The client's address and port on connection `id`, as the server sees them.
+pub fn client_of(id: u32) -> String {
+    format!("SELECT HOST FROM information_schema.PROCESSLIST WHERE ID = {id}")
+}
+
+/// Finds nothing behind a proxy that hands out ids of its own.
+pub fn own_client(id: u32) -> String {
+    format!("{} AND ID = CONNECTION_ID()", client_of(id))
+}
+
+/// KILL QUERY misses a statement that is still on its way to the server, so the connection goes too.
+pub fn kill(id: u32) -> [String; 2] {
+    [format!("KILL QUERY {id}"), format!("KILL CONNECTION {id}")]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mode_is_dropped_only_where_it_would_move_a_closing_quote() {
+        for sql in [r#"SELECT "Name", 'C:\new', 'a\\', 'a\"b' FROM t -- \'"#, r"SELECT `a\`"] {
+            assert_eq!(conflicting_modes(sql), [""; 0], "{sql}");
+        }
+        assert_eq!(conflicting_modes(r#"SELECT "Name", 'a\\\'b'"#), ["NO_BACKSLASH_ESCAPES"]);
+        let pinned = without_modes("PIPES_AS_CONCAT,ANSI_QUOTES,ANSI", &conflicting_modes(r#"SELECT "a\"b""#));
+        assert_eq!(pinned.as_deref(), Some("SET sql_mode = 'PIPES_AS_CONCAT'"));
+    }
+
+    #[test]
+    fn a_role_name_stays_one_name() {
+        assert_eq!(assume_role(&format!("{AS_ROLE}`a`; DO `b`")).as_deref(), Some("SET ROLE `a``; DO ``b`"));
+    }
+}

@@ -1,0 +1,68 @@
+//! A result's columns, under the type names that the catalogue uses.
+
+use db_core::result::{Column, Kind};
+use mysql_async::consts::{ColumnFlags, ColumnType::*};
+
+use crate::dialect::types;
+
+const BINARY_CHARSET: u16 = 63;
+/// A text column's length is given in bytes of utf8mb4.
+const BYTES_PER_CHAR: u32 = 4;
+
+pub fn describe(column: &mysql_async::Column) -> Column {
+    let name = type_name(column);
+    let mut described = Column::new(column.name_str(), types::kind(name), name);
+    if described.kind == Kind::Decimal {
+        let sign = u32::from(!column.flags().contains(ColumnFlags::UNSIGNED_FLAG));
+        let point = u32::from(column.decimals() > 0);
+        described.precision = Some(column.column_length().saturating_sub(sign + point));
+        described.scale = Some(column.decimals().into());
+    }
+    // NOT NULL is claimed for some expressions that do give NULL, so it is believed only of a table's column.
+    let not_null = column.flags().contains(ColumnFlags::NOT_NULL_FLAG);
+    described.nullable = (!column.org_table_ref().is_empty()).then_some(!not_null);
+    described
+}
+
+pub fn is_binary(column: &mysql_async::Column) -> bool {
+    column.character_set() == BINARY_CHARSET
+}
+
+fn type_name(column: &mysql_async::Column) -> &'static str {
+    let either = |binary, text| if is_binary(column) { binary } else { text };
+    match column.column_type() {
+        MYSQL_TYPE_TINY => "tinyint",
+        MYSQL_TYPE_SHORT => "smallint",
+        MYSQL_TYPE_INT24 => "mediumint",
+        MYSQL_TYPE_LONG => "int",
+        MYSQL_TYPE_LONGLONG => "bigint",
+        MYSQL_TYPE_DECIMAL | MYSQL_TYPE_NEWDECIMAL => "decimal",
+        MYSQL_TYPE_FLOAT => "float",
+        MYSQL_TYPE_DOUBLE => "double",
+        MYSQL_TYPE_BIT => "bit",
+        MYSQL_TYPE_YEAR => "year",
+        MYSQL_TYPE_DATE | MYSQL_TYPE_NEWDATE => "date",
+        MYSQL_TYPE_TIME | MYSQL_TYPE_TIME2 => "time",
+        MYSQL_TYPE_DATETIME | MYSQL_TYPE_DATETIME2 => "datetime",
+        MYSQL_TYPE_TIMESTAMP | MYSQL_TYPE_TIMESTAMP2 => "timestamp",
+        MYSQL_TYPE_JSON => "json",
+        MYSQL_TYPE_GEOMETRY => "geometry",
+        MYSQL_TYPE_VECTOR => "vector",
+        MYSQL_TYPE_NULL => "null",
+        MYSQL_TYPE_TYPED_ARRAY | MYSQL_TYPE_UNKNOWN => "unknown",
+        MYSQL_TYPE_ENUM => "enum",
+        MYSQL_TYPE_SET => "set",
+        MYSQL_TYPE_STRING if column.flags().contains(ColumnFlags::ENUM_FLAG) => either("binary", "enum"),
+        MYSQL_TYPE_STRING if column.flags().contains(ColumnFlags::SET_FLAG) => either("binary", "set"),
+        MYSQL_TYPE_STRING => either("binary", "char"),
+        MYSQL_TYPE_VARCHAR | MYSQL_TYPE_VAR_STRING => either("varbinary", "varchar"),
+        MYSQL_TYPE_TINY_BLOB | MYSQL_TYPE_BLOB | MYSQL_TYPE_MEDIUM_BLOB | MYSQL_TYPE_LONG_BLOB => {
+            match column.column_length() / if is_binary(column) { 1 } else { BYTES_PER_CHAR } {
+                0..=0xFF => either("tinyblob", "tinytext"),
+                0x100..=0xFFFF => either("blob", "text"),
+                0x1_0000..=0xFF_FFFF => either("mediumblob", "mediumtext"),
+                _ => either("longblob", "longtext"),
+            }
+        }
+    }
+}
