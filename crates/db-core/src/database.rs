@@ -1,10 +1,11 @@
 //! The one service behind every tool, endpoint and command.
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::json;
+use tokio::time::Instant;
 
 use crate::catalog::{self, Catalog, CatalogCache, Freshness, TableShape};
 use crate::guard::{CheckedSql, Parameters};
