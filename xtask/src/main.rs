@@ -12,13 +12,15 @@ enum Chore {
     /// Runs the live suite against real database servers
     Live(live::Options),
     /// Measures the product
-    #[command(subcommand)]
-    Bench(bench::Benchmark),
+    Bench {
+        #[command(subcommand)]
+        benchmark: Option<bench::Benchmark>,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Live(options) => live::run(&options),
-        Chore::Bench(benchmark) => bench::run(&benchmark),
+        Chore::Bench { benchmark } => bench::run(benchmark.as_ref()),
     }
 }

@@ -1,5 +1,6 @@
 //! The benchmarks, a module each.
 
+mod peers;
 mod search;
 mod spider;
 
@@ -8,12 +9,16 @@ use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub enum Benchmark {
+    /// Speed and memory beside DBHub, MCP Toolbox and the bare driver (the default)
+    Peers(peers::Options),
     /// How often search ranks all the tables of a question first, beside plain BM25
     Search(search::Options),
 }
 
-pub fn run(benchmark: &Benchmark) -> Result<()> {
+pub fn run(benchmark: Option<&Benchmark>) -> Result<()> {
     match benchmark {
-        Benchmark::Search(options) => search::run(options),
+        None => peers::run(&peers::Options::default()),
+        Some(Benchmark::Peers(options)) => peers::run(options),
+        Some(Benchmark::Search(options)) => search::run(options),
     }
 }
