@@ -36,6 +36,8 @@ pub enum ErrorCode {
 pub enum Cause {
     #[default]
     Other,
+    /// A library that the driver loads at run time is missing or too old.
+    Driver,
     /// The server could not be reached.
     Network,
     /// The server was reached, but no acceptable TLS link came about.

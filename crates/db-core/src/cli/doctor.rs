@@ -39,6 +39,7 @@ impl Checkup {
                 }
                 session.details().iter().for_each(|(label, detail)| self.line("ok", label, detail));
             }
+            Err(error) if error.cause == Cause::Driver => return Err(("driver", error)),
             Err(error) if error.cause == Cause::Network => return Err(("network", error)),
             Err(error) if error.cause == Cause::Tls => {
                 self.line("ok", "network", "the server answers");

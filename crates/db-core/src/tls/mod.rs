@@ -33,6 +33,19 @@ pub enum TlsMode {
     VerifyFull,
 }
 
+impl TlsMode {
+    /// How a link that came about in this mode is protected.
+    pub fn describe(self) -> String {
+        match self {
+            Self::Disable => "not encrypted",
+            Self::Prefer | Self::Require => "encrypted; certificate not verified",
+            Self::VerifyCa => "encrypted; certificate verified, host name not checked",
+            Self::VerifyFull => "encrypted; certificate and host name verified",
+        }
+        .to_owned()
+    }
+}
+
 /// With the spellings of libpq, MySQL and the .NET drivers.
 const MODES: &[(TlsMode, &[&str])] = &[
     (TlsMode::Disable, &["disable", "disabled", "none"]),
@@ -115,13 +128,7 @@ impl Tls {
 
     /// How a link that came about is protected, for `doctor`.
     pub fn describe(&self, encrypted: bool) -> String {
-        match self.mode {
-            _ if !encrypted => "not encrypted",
-            TlsMode::VerifyFull => "encrypted; certificate and host name verified",
-            TlsMode::VerifyCa => "encrypted; certificate verified, host name not checked",
-            _ => "encrypted; certificate not verified",
-        }
-        .to_owned()
+        if encrypted { self.mode } else { TlsMode::Disable }.describe()
     }
 
     pub fn not_offered(&self) -> Error {

@@ -1,0 +1,107 @@
+//! What the guard refuses on Oracle.
+
+use db_core::Result;
+use db_core::guard::Reason::{self, DynamicSql, File, Lock, Remote, Sequence, SideEffect, Write};
+use db_core::guard::{Opening, Placeholders, Rules, Tokens, matches_pattern};
+
+/// What each parameter is called in the text that we send, before its number.
+pub const PLACEHOLDER: &str = ":p";
+
+pub static RULES: Rules = Rules {
+    next_token: super::lexer::next_token,
+    opening: |_| Opening::Query,
+    queries: &["SELECT"],
+    phrases: &[(Lock, &["FOR UPDATE"]), (Write, &["INTO"]), (File, &["EXTERNAL ( (", "EXTERNAL MODIFY"])],
+    is_name: |_, _| false,
+    // Names are matched in `check`, after the server's own case folding.
+    functions: &[],
+    is_call: |_, _| false,
+    check: |tokens| (0..tokens.all().len()).try_for_each(|index| check(tokens, index)),
+    parameter_sign: ':',
+    placeholders: Placeholders::Numbered(PLACEHOLDER),
+};
+
+/// Functions, types and packages that PUBLIC may run. The first match gives the reason.
+const ROUTINES: &[(Reason, &[&str])] = &[
+    (File, &["BFILENAME", "UTL_FILE", "XDBURITYPE", "DBMS_LOB", "DBMS_XSLPROCESSOR"]),
+    (Remote, &["UTL_HTTP", "UTL_TCP", "UTL_SMTP", "UTL_MAIL", "UTL_INADDR", "UTL_DBWS", "DBMS_LDAP*", "DBMS_CLOUD*"]),
+    (Remote, &["HTTPURITYPE", "FTPURITYPE", "URIFACTORY", "APEX_WEB_SERVICE", "APEX_MAIL", "APEX_LDAP", "APEX_AI"]),
+    (Remote, &["SDO_GCDR", "SDO_OLS", "SDO_WFS_*", "SEM_APIS", "ORDSOURCE", "ORDIMAGE", "ORDDOC"]),
+    (DynamicSql, &["DBMS_XMLGEN", "DBMS_XMLQUERY", "DBMS_XQUERY*", "DBMS_SQL*", "DBMS_SYS_SQL", "DBMS_XPLAN"]),
+    (DynamicSql, &["DBURITYPE", "SYS_DBURIGEN", "OWA_UTIL", "APEX_EXEC", "APEX_ITEM", "APEX_UTIL", "WWV_*"]),
+    (Lock, &["DBMS_LOCK"]),
+    (SideEffect, &["CTX_DDL", "CTX_DOC", "CTX_QUERY", "CTX_REPORT", "CTX_THES", "CTX_OUTPUT", "CTX_CLS"]),
+    // Oracle ships hundreds, and each version adds more.
+    (SideEffect, &["DBMS_*", "UTL_RECOMP", "UTL_XML", "UTL_REF", "UTL_SPADV"]),
+];
+
+/// The members of those packages that only compute.
+const HARMLESS: &[(&str, &[&str])] = &[
+    ("DBMS_LOB", &["GETLENGTH", "SUBSTR", "INSTR", "COMPARE"]),
+    ("DBMS_RANDOM", &["VALUE", "STRING", "NORMAL", "RANDOM"]),
+    ("DBMS_METADATA", &["GET_DDL", "GET_DEPENDENT_DDL", "GET_GRANTED_DDL"]),
+    ("DBMS_UTILITY", &["GET_TIME", "GET_CPU_TIME", "GET_HASH_VALUE", "PORT_STRING"]),
+    ("DBMS_FLASHBACK", &["GET_SYSTEM_CHANGE_NUMBER"]),
+    ("DBMS_CRYPTO", &["HASH", "MAC"]),
+    ("DBMS_XMLGEN", &["CONVERT"]),
+    ("DBMS_XPLAN", &["DISPLAY_CURSOR"]),
+    ("DBMS_ROWID", &["ROWID_*"]),
+    ("DBMS_ASSERT", &["*"]),
+    ("UTL_RAW", &["*"]),
+    ("UTL_MATCH", &["*"]),
+    ("UTL_I18N", &["*"]),
+    ("UTL_ENCODE", &["*"]),
+    ("UTL_URL", &["*"]),
+    ("STANDARD", &["*"]),
+    ("ANYDATA", &["*"]),
+    ("XMLTYPE", &["*"]),
+];
+
+/// Schemas whose internal packages have no synonym and no common prefix, and so are reached as `schema.package.member`.
+const INTERNAL_SCHEMAS: &[&str] = &["SYS", "XDB", "CTXSYS", "WMSYS", "OLAPSYS", "ORDSYS", "DVSYS", "LBACSYS"];
+
+fn check(tokens: &Tokens<'_>, index: usize) -> Result<()> {
+    let (token, next) = (tokens.at(index), tokens.at(index + 1));
+    if token.is("@") {
+        let advice = "Read the tables of this database, with no database link. A parameter is written :name.";
+        return Err(Remote.refuse(&format!("@{}", next.text)).with_recovery(advice));
+    }
+    // A query may be called `function`, and is then followed by AS or by its columns.
+    if token.is("WITH") && next.is_any(&["FUNCTION", "PROCEDURE"]) && !tokens.at(index + 2).is_any(&["AS", "("]) {
+        return Err(DynamicSql
+            .refuse(&format!("WITH {}", next.text))
+            .with_recovery("Write it in SQL, without PL/SQL."));
+    }
+    let Some(name) = folded(tokens, index) else { return Ok(()) };
+    let qualifier = tokens.before(index).is(".").then(|| folded(tokens, index.wrapping_sub(2))).flatten();
+    if name == "NEXTVAL" && tokens.before(index).is(".") {
+        return Err(Sequence.refuse(&name));
+    }
+    let member = next.is(".").then(|| folded(tokens, index + 2)).flatten();
+    let is_harmless = |member: &str| {
+        HARMLESS.iter().any(|(package, members)| *package == name && members.iter().any(|m| matches_pattern(m, member)))
+    };
+    if member.as_deref().is_some_and(is_harmless) {
+        return Ok(());
+    }
+    let listed = ROUTINES.iter().find(|(_, names)| names.iter().any(|pattern| matches_pattern(pattern, &name)));
+    let is_internal = qualifier.is_some_and(|schema| INTERNAL_SCHEMAS.contains(&schema.as_str()));
+    match (listed, member) {
+        (Some((reason, _)), Some(member)) => Err(reason.refuse(&format!("{name}.{member}"))),
+        (Some((reason, _)), None) if next.is("(") && !is_constructor(&name) => Err(reason.refuse(&name)),
+        (None, Some(member)) if is_internal && tokens.at(index + 3).is("(") => {
+            Err(SideEffect.refuse(&format!("{name}.{member}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A list type that people use to turn values into rows.
+fn is_constructor(name: &str) -> bool {
+    name == "DBMS_DEBUG_VC2COLL"
+}
+
+/// In Unicode's upper case, since the server turns `ſ` into `S` and `ı` into `I`.
+fn folded(tokens: &Tokens<'_>, index: usize) -> Option<String> {
+    tokens.at(index).name().map(|name| name.to_uppercase())
+}

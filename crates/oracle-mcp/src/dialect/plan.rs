@@ -1,0 +1,24 @@
+//! The estimated plan. Oracle writes it to a temporary table of the session's own, from which we read it.
+
+use db_core::Row;
+use db_core::guard::CheckedSql;
+
+pub const STEPS: &str = include_str!("sql/plan.sql");
+const MAX_INDENT: usize = 100;
+
+/// EXPLAIN PLAN looks at no bound value, so the values go in as literals.
+pub fn explain(sql: &CheckedSql) -> String {
+    format!("EXPLAIN PLAN INTO sys.plan_table$ FOR {}", sql.with_literals(&super::Oracle))
+}
+
+pub fn render(rows: &[Row]) -> String {
+    let line = |row: &Row| {
+        let mut line = "  ".repeat(row.number(0).unwrap_or(0).min(MAX_INDENT)) + row.text(1);
+        let labels = [" ", " on ", " rows=", " cost=", " access: ", " filter: "];
+        for (label, index) in labels.into_iter().zip(2..) {
+            line.extend(row.optional(index).map(|text| format!("{label}{text}")));
+        }
+        line
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,122 @@
+//! Runs one statement, on a thread that may block.
+
+use std::collections::BTreeSet;
+
+use db_core::guard::{Parameter, Reason};
+use db_core::result::{Flow, Sink};
+use db_core::{Cause, Error, ErrorCode, Mode, Result, Statement, Stop};
+use oracle::Connection;
+use oracle::sql_type::OracleType;
+
+use super::{decode, error};
+use crate::dialect::{PLACEHOLDER, plan, session};
+
+/// Rows per round trip where all are needed, and the most that come with the reply to the statement itself.
+const BATCH: u32 = 256;
+/// Rows per later round trip of an agent's query. The driver holds each one's LONG and XMLTYPE values whole.
+const SMALL_BATCH: u32 = 16;
+
+pub fn run(connection: &Connection, statement: &Statement, sink: &Sink, stop: &Stop) -> Result<()> {
+    begin(connection, statement).map_err(|failure| match error::of_call(failure) {
+        error if error.code == ErrorCode::ConnectionFailed => error.with_cause(Cause::StaleConnection),
+        error => error,
+    })?;
+    let sql = &statement.sql;
+    if statement.mode == Mode::Plan {
+        let explain = plan::explain(sql);
+        require_intact(connection, &explain)?;
+        proceed(stop)?;
+        connection.execute(&explain, &[]).map_err(|failure| error::of_statement(&failure, &explain, None))?;
+        return stream(&mut prepare(connection, plan::STEPS, sink)?, sink, stop, error::of_call);
+    }
+    require_intact(connection, sql.text())?;
+    let mut query = prepare(connection, sql.text(), sink)?;
+    for (value, number) in sql.values().iter().zip(1..) {
+        bind(connection, &mut query, &format!("{}{number}", &PLACEHOLDER[1..]), value).map_err(error::of_call)?;
+    }
+    stream(&mut query, sink, stop, |failure| error::of_statement(&failure, sql.text(), Some(sql)))
+}
+
+fn begin(connection: &Connection, statement: &Statement) -> oracle::Result<()> {
+    connection.set_call_timeout(Some(statement.backstop()))?;
+    match statement.mode {
+        Mode::Rows => connection.execute(session::BEGIN, &[]).map(drop),
+        // EXPLAIN PLAN inserts into the plan table, which a read-only transaction forbids. It runs no query.
+        Mode::Plan => connection.ping(),
+    }
+}
+
+fn proceed(stop: &Stop) -> Result<()> {
+    if stop.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+}
+
+fn prepare(connection: &Connection, sql: &str, sink: &Sink) -> Result<oracle::Statement> {
+    let wanted = sink.rows_wanted().map(|rows| rows.clamp(1, BATCH as usize) as u32);
+    let batch = wanted.map_or(BATCH, |rows| rows.min(SMALL_BATCH));
+    let mut builder = connection.statement(sql);
+    builder.lob_locator().prefetch_rows(wanted.unwrap_or(BATCH)).fetch_array_size(batch).build().map_err(error::of_call)
+}
+
+/// The server works only while we fetch, so to stop fetching is to stop the statement.
+fn stream(
+    query: &mut oracle::Statement,
+    sink: &Sink,
+    stop: &Stop,
+    fail: impl Fn(oracle::Error) -> Error,
+) -> Result<()> {
+    proceed(stop)?;
+    let rows = query.query(&[]).map_err(&fail)?;
+    sink.columns(rows.column_info().iter().map(decode::column).collect())?;
+    for row in rows {
+        let row = row.map_err(&fail)?;
+        let value = |value| proceed(stop).and_then(|()| decode::value(value, sink.max_value_chars()).map_err(&fail));
+        if sink.row(&row.sql_values().iter().map(value).collect::<Result<Vec<_>>>()?) == Flow::Full {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn bind(connection: &Connection, query: &mut oracle::Statement, name: &str, value: &Parameter) -> oracle::Result<()> {
+    match value {
+        Parameter::Null => query.bind(name, &OracleType::Varchar2(1)),
+        Parameter::Bool(value) => query.bind(name, &i64::from(*value)),
+        Parameter::Int(value) => query.bind(name, value),
+        Parameter::Float(value) => query.bind(name, value),
+        // The driver's choice, NVARCHAR2, makes the server convert the column and pass over its index.
+        Parameter::Text(text) if is_intact(connection, text)? => query.bind(name, &(text, &varchar(text))),
+        Parameter::Text(text) => query.bind(name, text),
+    }
+}
+
+fn varchar(text: &str) -> OracleType {
+    OracleType::Varchar2(u32::try_from(text.chars().count()).unwrap_or(u32::MAX))
+}
+
+/// The server parses a statement after converting it to the database's character set. A character that is missing
+/// there becomes a look-alike, which can be a quote that the guard never saw.
+fn require_intact(connection: &Connection, sql: &str) -> Result<()> {
+    if is_intact(connection, sql).map_err(error::of_call)? {
+        return Ok(());
+    }
+    let characters: String = beyond_ascii(sql).into_iter().collect();
+    Err(Reason::HiddenText.refuse(&characters).with_recovery(
+        "The database's character set lacks one of these. Pass the text as a parameter, or write it with UNISTR.",
+    ))
+}
+
+fn is_intact(connection: &Connection, text: &str) -> oracle::Result<bool> {
+    /// Fits a VARCHAR2 in any character set.
+    const CHUNK: usize = 500;
+    for chunk in beyond_ascii(text).chunks(CHUNK) {
+        let sent: String = chunk.iter().collect();
+        if connection.query_row_as::<Option<String>>(session::ECHO, &[&(&sent, &varchar(&sent))])? != Some(sent) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn beyond_ascii(text: &str) -> Vec<char> {
+    text.chars().filter(|c| !c.is_ascii()).collect::<BTreeSet<_>>().into_iter().collect()
+}
