@@ -90,6 +90,11 @@ impl Db {
         !self.fixture.create_login.is_empty()
     }
 
+    /// Skips the test on an engine that is a file.
+    pub fn require_server(&self) -> Outcome {
+        if self.has_logins() { Ok(()) } else { Err(skip("the engine has no server and no logins")) }
+    }
+
     fn name_login(&self) -> Login {
         let mut logins = self.logins.lock().unwrap();
         let user = (self.fixture.fold)(&format!("{}_u{}", self.name, logins.len()));
@@ -101,9 +106,7 @@ impl Db {
 
     /// A login that can connect and do nothing else.
     pub async fn new_login(&self) -> Outcome<Login> {
-        if !self.has_logins() {
-            return Err(skip("the engine has no logins"));
-        }
+        self.require_server()?;
         let login = self.name_login();
         self.execute_for(&login, self.fixture.create_login).await?;
         Ok(login)

@@ -96,7 +96,10 @@ impl Suite {
         } else if selection.is_empty() {
             trials.push(not_selected(GATEWAY, GATEWAY));
         }
-        libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+        let mut arguments = Arguments::from_args();
+        // Tests mostly wait for a server, so more of them run at once than there are cores.
+        arguments.test_threads.get_or_insert(4);
+        libtest_mimic::run(&arguments, trials).exit_code()
     }
 
     fn target(&self, kind: &'static Kind) -> Option<Target> {

@@ -1,10 +1,14 @@
 //! The live suite. `suite` states each behaviour once for all engines; an engine's module has its fixture and the
 //! tests of what only it does.
 
+mod postgres;
+mod sqlite;
 mod suite;
 
 fn main() -> std::process::ExitCode {
     let mut live = tests_live::Suite::default();
     suite::register(&mut live);
+    postgres::register(&mut live);
+    sqlite::register(&mut live);
     live.run()
 }

@@ -1,11 +1,17 @@
 //! PostgreSQL's fixture, and the tests of what only it does.
 
+mod catalogue;
 mod connection;
+mod grants;
+mod session;
+mod values;
 
 use tests_live::{Fixture, Fragments, Suite};
 
 pub fn register(live: &mut Suite) {
     live.fixture("postgres", &FIXTURE);
+    live.on("postgres", catalogue::tests());
+    live.on("postgres", session::tests());
 }
 
 static FIXTURE: Fixture = Fixture {
@@ -17,6 +23,8 @@ static FIXTURE: Fixture = Fixture {
     grant_write: &["GRANT ALL ON ALL TABLES IN SCHEMA public TO {user}", "GRANT ALL ON SCHEMA public TO {user}"],
     change_password: "ALTER ROLE {user} PASSWORD '{password}'",
     drop_login: &["DROP ROLE IF EXISTS {user}"],
+    grants: grants::GRANTS,
+    doctor_login: |script| Some(script.split_once("CREATE ROLE ")?.1.split(' ').next()?.to_owned()),
     slow: "SELECT pg_sleep(600)",
     in_flight: "SELECT count(*) FROM pg_stat_activity
                 WHERE usename = '{user}' AND state = 'active' AND backend_type = 'client backend'",
@@ -38,6 +46,8 @@ static FIXTURE: Fixture = Fixture {
         "COMMIT",
         "SET default_transaction_read_only = off",
     ],
+    value_types: values::TYPES,
+    values: values::VALUES,
     long_text: "repeat('x', {length})",
     descriptions: &[
         "COMMENT ON TABLE customer IS 'People who buy'",

@@ -1,6 +1,8 @@
 //! SQLite's fixture, and the tests of what only it does.
 
 mod connection;
+mod file;
+mod values;
 
 use std::path::Path;
 
@@ -8,6 +10,7 @@ use tests_live::{Fixture, Fragments, Suite};
 
 pub fn register(live: &mut Suite) {
     live.fixture("sqlite", &FIXTURE);
+    live.on("sqlite", file::tests());
 }
 
 static FIXTURE: Fixture = Fixture {
@@ -28,6 +31,7 @@ static FIXTURE: Fixture = Fixture {
         "ANALYZE",
         "COMMIT",
     ],
+    values: values::VALUES,
     long_text: "printf('%.*c', {length}, 'x')",
     fragments: Fragments {
         session: &[],

@@ -1,7 +1,91 @@
-//! What holds on every engine.
+//! What holds on every engine. The SQL here is what all of them take; the rest comes from the fixture.
 
+pub mod audit;
+pub mod catalogue;
+mod command_line;
+mod errors;
+mod faults;
+mod generated;
+mod limits;
+mod parameters;
+mod protocol;
+mod stopping;
+mod tls;
 mod tools;
+mod values;
+mod writes;
+
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+use tests_live::{Client, Db, Login, Outcome, Pending, skip};
 
 pub fn register(live: &mut tests_live::Suite) {
-    live.on_every_server(tools::tests());
+    // The slowest first, so that the others run beside them.
+    for tests in [
+        audit::tests,
+        faults::tests,
+        generated::tests,
+        stopping::tests,
+        tools::tests,
+        parameters::tests,
+        values::tests,
+        limits::tests,
+        catalogue::tests,
+        errors::tests,
+        writes::tests,
+        tls::tests,
+        protocol::tests,
+        command_line::tests,
+    ] {
+        live.on_every_server(tests());
+    }
+}
+
+/// Skips the test if the fixture leaves this part empty.
+fn supplied<'a, T: ?Sized>(part: &'a T, name: &str) -> Outcome<&'a T> {
+    if size_of_val(part) == 0 { Err(skip(format!("the engine's fixture has no `{name}`"))) } else { Ok(part) }
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, part: &str) {
+    assert!(text.to_lowercase().contains(&part.to_lowercase()), "no {part:?} in: {text}");
+}
+
+/// One field of each object in an array.
+pub fn each(list: &Value, field: &str) -> Value {
+    list.as_array().into_iter().flatten().map(|item| item[field].clone()).collect()
+}
+
+/// With every string in lower case, since engines differ in how they fold names.
+fn lower(value: &Value) -> Value {
+    match value {
+        Value::String(text) => text.to_lowercase().into(),
+        Value::Array(items) => items.iter().map(lower).collect(),
+        Value::Object(fields) => fields.iter().map(|(name, value)| (name.clone(), lower(value))).collect(),
+        other => other.clone(),
+    }
+}
+
+const COUNT_CUSTOMERS: &str = "SELECT COUNT(*) AS n FROM {schema}.customer";
+
+pub async fn assert_works(db: &Db, client: &Client) {
+    assert_eq!(client.query(db.sql(COUNT_CUSTOMERS)).await.rows(), json!([[3]]));
+}
+
+/// A client that has connected, and whose deadline is too far off to be what stops a statement.
+async fn patient_client(db: &Db, login: &Login) -> Client {
+    let client = db.client_as(&login.with("QUERY_TIMEOUT_MS", 600_000)).await;
+    assert_works(db, &client).await;
+    client
+}
+
+fn begin_slow(db: &Db, client: &Client) -> Pending {
+    client.begin("run_query", json!({"sql": db.sql(db.fixture.slow)}))
+}
+
+/// The binary's exit code, and its stdout followed by its stderr.
+pub async fn run_binary(db: &Db, login: &Login, arguments: &[&str]) -> Outcome<(i32, String)> {
+    let output = db.command(login).args(arguments).stdin(Stdio::null()).output().await?;
+    Ok((output.status.code().unwrap_or(-1), String::from_utf8([output.stdout, output.stderr].concat())?))
 }

@@ -1,0 +1,148 @@
+//! The database as a file, and what only SQLite's schema can hold.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::json;
+use tests_live::{Client, Db, Login, Outcome, Test, tests};
+
+use crate::suite::catalogue::{describe, names};
+use crate::suite::{assert_mentions, assert_works, each};
+
+pub fn tests() -> Vec<Test<Db>> {
+    tests![
+        a_missing_file_is_never_created_and_is_read_once_it_is_there,
+        a_file_that_is_no_database_gives_a_clear_error,
+        a_path_with_odd_characters_works_as_an_argument,
+        a_file_put_in_its_place_is_the_one_read,
+        reading_leaves_the_files_bytes_alone,
+        a_wal_database_is_read_beside_its_writer,
+        a_writer_that_holds_the_file_is_waited_for_until_the_deadline,
+        virtual_tables_work_and_a_broken_view_hides_nothing_else,
+        implied_keys_and_generated_columns_are_described,
+        a_misspelled_quoted_name_is_an_error_not_a_string,
+        runaway_memory_is_an_error_and_the_process_lives,
+    ]
+}
+
+fn beside(db: &Db, name: &str) -> String {
+    format!("{}-{name}", db.reader.get("PATH"))
+}
+
+async fn a_missing_file_is_never_created_and_is_read_once_it_is_there(db: &Db) -> Outcome {
+    let path = beside(db, "later");
+    let client = db.client_as(&db.reader.with("PATH", &path)).await;
+    assert_mentions(&client.query("SELECT 1").await.error("database_unavailable"), &path);
+    assert!(!Path::new(&path).exists());
+    fs::copy(db.reader.get("PATH"), path)?;
+    assert_works(db, &client).await;
+    Ok(())
+}
+
+async fn a_file_that_is_no_database_gives_a_clear_error(db: &Db) -> Outcome {
+    let whole = fs::read(db.reader.get("PATH"))?;
+    for (name, bytes) in [("text", "id,name\n".repeat(100).as_bytes()), ("half", &whole[..whole.len() / 2])] {
+        fs::write(beside(db, name), bytes)?;
+        let client = db.client_as(&db.reader.with("PATH", beside(db, name))).await;
+        client.query("SELECT sum(n) FROM numbers").await.error("database_unavailable");
+    }
+    Ok(())
+}
+
+async fn a_path_with_odd_characters_works_as_an_argument(db: &Db) -> Outcome {
+    let path = beside(db, "Zoë's 100% #1?mode=rwc");
+    fs::copy(db.reader.get("PATH"), &path)?;
+    assert_works(db, &Client::start(db.command(&Login::default()).arg(path)).await).await;
+    Ok(())
+}
+
+async fn a_file_put_in_its_place_is_the_one_read(db: &Db) -> Outcome {
+    let (served, next) = (beside(db, "served"), beside(db, "next"));
+    fs::copy(db.reader.get("PATH"), &served)?;
+    let client = db.client_as(&db.reader.with("PATH", &served)).await;
+    assert_eq!(client.query("SELECT n FROM one_row").await.rows(), json!([[1]]));
+    db.execute("UPDATE one_row SET n = 2").await?;
+    fs::copy(db.reader.get("PATH"), &next)?;
+    fs::rename(next, served)?;
+    assert_eq!(client.query("SELECT n FROM one_row").await.rows(), json!([[2]]));
+    Ok(())
+}
+
+async fn reading_leaves_the_files_bytes_alone(db: &Db) -> Outcome {
+    let (client, before) = (db.client().await, fs::read(db.reader.get("PATH"))?);
+    let copy = beside(db, "copy");
+    for sql in
+        [format!("VACUUM INTO '{copy}'"), format!("ATTACH '{copy}' AS other"), "SELECT * FROM pragma_optimize".into()]
+    {
+        client.query(sql).await.error("write_not_permitted");
+    }
+    names(&client, json!({})).await;
+    assert_works(db, &client).await;
+    assert!(fs::read(db.reader.get("PATH"))? == before && !Path::new(&copy).exists());
+    Ok(())
+}
+
+async fn a_wal_database_is_read_beside_its_writer(db: &Db) -> Outcome {
+    db.execute("PRAGMA journal_mode = wal; UPDATE one_row SET n = 2; BEGIN; UPDATE one_row SET n = 3").await?;
+    let client = db.client().await;
+    assert_eq!(client.query("SELECT n FROM one_row").await.rows(), json!([[2]]));
+    db.execute("COMMIT").await?;
+    assert_eq!(client.query("SELECT n FROM one_row").await.rows(), json!([[3]]));
+    // An idle reader does not hold up a checkpoint.
+    assert_eq!(db.query("PRAGMA wal_checkpoint(TRUNCATE)").await?[0][0], "0");
+    Ok(())
+}
+
+async fn a_writer_that_holds_the_file_is_waited_for_until_the_deadline(db: &Db) -> Outcome {
+    db.execute("BEGIN EXCLUSIVE; UPDATE one_row SET n = 2").await?;
+    let client = db.client().await;
+    let patient = client.begin("run_query", json!({"sql": "SELECT n FROM one_row"}));
+    client.call("run_query", json!({"sql": "SELECT n FROM one_row", "timeoutMs": 300})).await.error("query_timeout");
+    db.execute("COMMIT").await?;
+    assert_eq!(patient.reply().await.rows(), json!([[2]]));
+    Ok(())
+}
+
+async fn virtual_tables_work_and_a_broken_view_hides_nothing_else(db: &Db) -> Outcome {
+    db.execute(
+        "CREATE TABLE gone (n); CREATE VIEW x_broken AS SELECT n FROM gone; DROP TABLE gone;
+         CREATE VIEW x_sound AS SELECT 1 AS n;
+         CREATE VIRTUAL TABLE x_text USING fts5 (body); INSERT INTO x_text VALUES ('green kettle');
+         CREATE VIRTUAL TABLE x_boxes USING rtree (id, low, high); INSERT INTO x_boxes VALUES (1, 0, 2)",
+    )
+    .await?;
+    let client = db.client().await;
+    assert_eq!(names(&client, json!({"namePattern": "x%"})).await, ["x_boxes", "x_sound", "x_text"]);
+    assert_eq!(each(&describe(&client, "x_text").await["columns"], "name"), json!(["body"]));
+    assert_eq!(client.query("SELECT body FROM x_text('kettle')").await.rows(), json!([["green kettle"]]));
+    assert_eq!(client.query("SELECT id FROM x_boxes WHERE low < 1").await.rows(), json!([[1]]));
+    assert_eq!(client.query("SELECT value FROM json_each('[7]')").await.rows(), json!([[7]]));
+    Ok(())
+}
+
+async fn implied_keys_and_generated_columns_are_described(db: &Db) -> Outcome {
+    db.execute("CREATE TABLE extra (a, b, twice AS (a * 2), FOREIGN KEY (b, a) REFERENCES INVOICE_LINE)").await?;
+    let shape = describe(&db.client().await, "extra").await;
+    assert_eq!(each(&shape["columns"], "generated"), json!([null, null, true]));
+    let key = &shape["foreignKeys"][0];
+    assert_eq!(json!([key["columns"], key["referencedTable"]]), json!([["b", "a"], "invoice_line"]));
+    assert_eq!(key["referencedColumns"], json!(["invoice_id", "line_no"]));
+    Ok(())
+}
+
+async fn a_misspelled_quoted_name_is_an_error_not_a_string(db: &Db) -> Outcome {
+    db.execute(r#"CREATE VIEW legacy AS SELECT "plain text" AS label"#).await?;
+    let client = db.client().await;
+    assert_mentions(&client.query(r#"SELECT "emial" FROM customer"#).await.error("object_not_found"), "email");
+    client.query(r#"SELECT label, "lable" FROM legacy"#).await.error("object_not_found");
+    assert_eq!(client.query(r#"SELECT "label" FROM legacy"#).await.rows(), json!([["plain text"]]));
+    Ok(())
+}
+
+async fn runaway_memory_is_an_error_and_the_process_lives(db: &Db) -> Outcome {
+    let client = db.client().await;
+    client.query("SELECT zeroblob(900000000) || 'x'").await.error("resource_limit");
+    let endless = "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n FROM r";
+    assert_eq!(client.query(endless).await.ok()["truncated"], true);
+    Ok(())
+}
