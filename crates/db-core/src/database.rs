@@ -109,16 +109,16 @@ impl Database {
         loop {
             let report = json!({
                 "alias": self.settings.alias,
-                "engine": facts.engine,
-                "dialect": facts.name,
+                "engine": self.dialect.product(),
+                "dialect": facts.engine,
                 "engineVersion": identity.version,
                 "catalog": identity.catalog,
                 "principal": identity.principal,
                 "readOnly": {
-                    "principal": identity.principal,
+                    "principal": "The login's own rights are the guarantee; the guard only refuses early.",
                     "sessionIntent": if facts.read_only_transactions && rolls_back { "read_only" } else { "none" },
                     "principalPosture": audit.posture,
-                    "statementGuard": true,
+                    "statementGuard": "advisory",
                     "note": note,
                     "findings": findings,
                 },

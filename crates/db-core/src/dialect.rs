@@ -58,6 +58,11 @@ pub struct Identity {
 pub trait Dialect: Send + Sync {
     fn facts(&self) -> &'static DialectFacts;
 
+    /// The product's name, where it is not that of its SQL.
+    fn product(&self) -> &'static str {
+        self.facts().name
+    }
+
     fn rules(&self) -> &'static Rules;
 
     /// Passes an agent's statement through the guard.

@@ -21,8 +21,14 @@ pub enum Value<'a> {
     /// Text, and everything that is given as text: dates in ISO 8601, JSON, the server's form of other types.
     Text(Cow<'a, str>),
     Bytes(Cow<'a, [u8]>),
-    /// Text whose bytes are not valid in its encoding.
+    /// Text whose bytes are not valid UTF-8.
     InvalidText(Cow<'a, [u8]>),
+    /// Text whose bytes are not valid in another encoding, or were not kept whole.
+    Misencoded {
+        readable: Cow<'a, str>,
+        start: Cow<'a, [u8]>,
+        total_bytes: u64,
+    },
     /// The beginning of text that the driver did not keep whole.
     TextStart {
         start: Cow<'a, str>,
@@ -54,6 +60,7 @@ impl<'a> Value<'a> {
             Self::F32(value) => value.to_string(),
             Self::F64(value) => value.to_string(),
             Self::Decimal(text) | Self::Text(text) | Self::TextStart { start: text, .. } => text.to_string(),
+            Self::Misencoded { readable, .. } => readable.to_string(),
             Self::Bytes(bytes) | Self::InvalidText(bytes) | Self::BytesStart { start: bytes, .. } => {
                 String::from_utf8_lossy(bytes).into_owned()
             }
@@ -78,8 +85,10 @@ impl<'a> Value<'a> {
             Self::BytesStart { start, total_bytes } => return write_bytes(out, "", start, *total_bytes, max_chars),
             Self::InvalidText(bytes) => {
                 let readable = String::from_utf8_lossy(&bytes[..bytes.len().min(max_chars / 4)]);
-                let label = format!("{readable} [invalid text; its bytes in base64:] ");
-                return write_bytes(out, &label, bytes, bytes.len() as u64, max_chars - max_chars / 4);
+                return write_invalid(out, &readable, bytes, bytes.len() as u64, max_chars);
+            }
+            Self::Misencoded { readable, start, total_bytes } => {
+                return write_invalid(out, readable, start, *total_bytes, max_chars);
             }
         }
         false
@@ -127,6 +136,12 @@ fn write_bytes(out: &mut Vec<u8>, label: &str, bytes: &[u8], total_bytes: u64, m
     // Whole groups, so that the part shown still decodes.
     let kept = (max_chars / 4).min(bytes.len() / 3) * 3;
     write_cut(out, &format!("{label}{}", BASE64.encode(&bytes[..kept])), total_chars)
+}
+
+fn write_invalid(out: &mut Vec<u8>, readable: &str, bytes: &[u8], total_bytes: u64, max_chars: usize) -> bool {
+    let readable: String = readable.chars().take(max_chars / 4).collect();
+    let label = format!("{readable} [invalid text; its bytes in base64:] ");
+    write_bytes(out, &label, bytes, total_bytes, max_chars - max_chars / 4)
 }
 
 fn write_decimal(out: &mut Vec<u8>, text: &str, max_chars: usize) -> bool {

@@ -61,6 +61,8 @@ pub struct Tls {
     roots: Option<Vec<CertificateDer<'static>>>,
     /// Whether an unverified server must still prove that it holds its certificate's key, as channel binding needs.
     pub require_key_proof: bool,
+    /// For a protocol that cannot carry a newer handshake.
+    pub only_tls12: bool,
     advice: Advice,
     root_setting: String,
     config: OnceLock<Result<Arc<ClientConfig>>>,
@@ -104,6 +106,7 @@ impl Tls {
             mode,
             roots,
             require_key_proof: false,
+            only_tls12: false,
             advice,
             root_setting: fields.label(name),
             config: OnceLock::new(),
@@ -119,7 +122,8 @@ impl Tls {
             let provider = Arc::new(provider());
             let roots = if self.mode >= TlsMode::VerifyCa { self.roots() } else { Vec::new() };
             let verifier = Verifier::new(self.mode, roots, self.require_key_proof, &provider);
-            let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+            let versions = if self.only_tls12 { &[&rustls::version::TLS12] } else { rustls::DEFAULT_VERSIONS };
+            let builder = ClientConfig::builder_with_provider(provider).with_protocol_versions(versions);
             let builder = builder.map_err(|error| self.failure(&error))?.dangerous();
             Ok(Arc::new(builder.with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth()))
         };
