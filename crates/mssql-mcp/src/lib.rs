@@ -1,1 +1,19 @@
 //! A read-only MCP server for SQL Server and Azure SQL.
+
+mod config;
+mod dialect;
+mod driver;
+
+use db_core::config::Engine;
+
+pub static ENGINE: Engine = Engine {
+    binary: "mssql-mcp",
+    title: "SQL Server",
+    prefix: "SEZZLEE_MSSQL_",
+    default_port: Some(1433),
+    own_variables: config::VARIABLES,
+    url_schemes: &["mssql", "sqlserver"],
+    keywords: config::KEYWORDS,
+    dialect: &dialect::SqlServer,
+    connector: |fields| Some(Box::new(driver::TdsConnector(config::Config::read(fields)?))),
+};

@@ -1,0 +1,51 @@
+//! The catalogue, from the `sys` views. Their names are in lower case, as a case-sensitive database needs them.
+
+use db_core::catalog::TableColumn;
+use db_core::{CatalogSql, Row};
+
+use super::types;
+
+/// Puts the common table expressions `listed` and `readable` before a statement.
+macro_rules! over_readable {
+    ($file:literal $(, $tail:literal)?) => {
+        concat!(include_str!("sql/readable.sql"), include_str!($file) $(, $tail)?)
+    };
+}
+
+pub static SQL: CatalogSql = CatalogSql {
+    identity: "SELECT CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128)) AS version, DB_NAME() AS [catalog], \
+               CURRENT_USER AS principal",
+    stamp: include_str!("sql/stamp.sql"),
+    objects: over_readable!("sql/objects.sql"),
+    columns: over_readable!("sql/columns.sql"),
+    foreign_keys: over_readable!("sql/foreign_keys.sql", "ORDER BY k.object_id, pair.constraint_column_id"),
+    // The database's own collation could be case-sensitive, or Turkish about the letter I.
+    find: over_readable!(
+        "sql/objects.sql",
+        "WHERE LOWER(r.name COLLATE Latin1_General_100_BIN2) = LOWER(@table COLLATE Latin1_General_100_BIN2)"
+    ),
+    table_columns: include_str!("sql/table_columns.sql"),
+    table_indexes: include_str!("sql/table_indexes.sql"),
+    table_foreign_keys: over_readable!(
+        "sql/foreign_keys.sql",
+        "WHERE OBJECT_ID(QUOTENAME(@schema) + N'.' + QUOTENAME(@table)) \
+         IN (k.parent_object_id, k.referenced_object_id) \
+         ORDER BY r.schema_name, r.name, k.name, pair.constraint_column_id"
+    ),
+};
+
+pub fn table_column(row: &Row) -> TableColumn {
+    let (type_name, bytes) = (row.text(1), row.number(3).unwrap_or(-1));
+    let (precision, scale) = (row.number(4).unwrap_or_default(), row.number(5).unwrap_or_default());
+    let mut column = types::column(row.text(0), type_name, precision, scale, row.flag(2));
+    column.nullable = Some(row.flag(6));
+    TableColumn {
+        column,
+        declared_type: types::declared(type_name, bytes, precision, scale),
+        max_length: types::max_length(type_name, bytes),
+        default: row.optional(7),
+        generated: row.flag(8),
+        description: row.optional(9),
+        values: Vec::new(),
+    }
+}

@@ -1,0 +1,46 @@
+-- Every grant to the user or to a role that it is in, however nested, but for those that only read.
+SELECT
+    CASE
+        WHEN g.privilege = N'EXECUTE' THEN 'remark'
+        WHEN g.class = 4 OR (g.class = 0 AND g.privilege IN (
+            N'CONTROL', N'ALTER', N'TAKE OWNERSHIP', N'ALTER ANY USER', N'ALTER ANY ROLE', N'BACKUP DATABASE'
+        )) THEN 'administer'
+        ELSE 'write'
+    END AS severity,
+    g.privilege,
+    g.class_name + N'::' + COALESCE(g.quoted, CAST(g.major_id AS nvarchar(20)))
+        + COALESCE(N' (' + g.quoted_column + N')', N'') AS securable,
+    g.via
+FROM (
+    SELECT p.class, p.major_id, p.permission_name COLLATE DATABASE_DEFAULT AS privilege,
+        NULLIF(me.name COLLATE DATABASE_DEFAULT, USER_NAME()) AS via,
+        CASE
+            WHEN p.class = 1 THEN N'OBJECT'
+            WHEN p.class = 4 AND other.type = 'R' THEN N'ROLE'
+            WHEN p.class = 4 THEN N'USER'
+            ELSE REPLACE(p.class_desc COLLATE DATABASE_DEFAULT, N'_', N' ')
+        END AS class_name,
+        CASE p.class
+            WHEN 0 THEN QUOTENAME(DB_NAME())
+            WHEN 1 THEN QUOTENAME(OBJECT_SCHEMA_NAME(p.major_id)) + N'.' + QUOTENAME(OBJECT_NAME(p.major_id))
+            WHEN 3 THEN QUOTENAME(SCHEMA_NAME(p.major_id))
+            WHEN 4 THEN QUOTENAME(USER_NAME(p.major_id))
+        END AS quoted,
+        CASE WHEN p.class = 1 THEN QUOTENAME(COL_NAME(p.major_id, p.minor_id)) END AS quoted_column
+    FROM sys.database_permissions AS p
+    JOIN sys.user_token AS me ON me.principal_id = p.grantee_principal_id
+    LEFT JOIN sys.database_principals AS other ON p.class = 4 AND other.principal_id = p.major_id
+    WHERE p.state IN ('G', 'W') AND p.major_id >= 0 AND p.permission_name NOT LIKE N'VIEW %'
+        AND p.permission_name NOT IN (
+            N'CONNECT', N'SELECT', N'REFERENCES', N'SHOWPLAN', N'UNMASK', N'SUBSCRIBE QUERY NOTIFICATIONS'
+        )
+) AS g
+-- A DENY can outweigh the grant. Where the server cannot tell, the grant counts.
+WHERE 1 = COALESCE(
+    CASE
+        WHEN g.quoted IS NULL THEN 1
+        WHEN g.quoted_column IS NULL THEN HAS_PERMS_BY_NAME(g.quoted, g.class_name, g.privilege)
+        ELSE HAS_PERMS_BY_NAME(g.quoted, 'OBJECT', g.privilege, g.quoted_column, 'COLUMN')
+    END,
+    1
+)

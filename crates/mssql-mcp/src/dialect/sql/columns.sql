@@ -1,0 +1,8 @@
+SELECT r.schema_name, r.name, c.name AS column_name, CAST(d.value AS nvarchar(4000)) AS description
+FROM readable AS r
+JOIN sys.columns AS c ON c.object_id = r.object_id
+LEFT JOIN sys.extended_properties AS d
+    ON d.class = 1 AND d.major_id = c.object_id AND d.minor_id = c.column_id AND d.name = N'MS_Description'
+WHERE HAS_PERMS_BY_NAME(r.quoted, 'OBJECT', 'SELECT') = 1
+    OR HAS_PERMS_BY_NAME(r.quoted, 'OBJECT', 'SELECT', QUOTENAME(c.name), 'COLUMN') = 1
+ORDER BY r.object_id, c.column_id

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    db_core::cli::main(&mssql_mcp::ENGINE)
+}
