@@ -62,16 +62,17 @@ impl Login {
         let held = shown(reader, "SHOW GRANTS").await?;
         let mut grants = Vec::new();
         let mut seen = HashSet::new();
-        let mut own = None;
+        let mut own = HashSet::new();
         for grant in &held {
             let Granted::Role(role) = &grant.granted else { continue };
             if role.host.is_some() {
                 // MySQL lists what a role holds as if it were the login's own.
-                if own.is_none() {
-                    own = Some(HashSet::<Grant>::from_iter(shown(reader, "SHOW GRANTS FOR CURRENT_USER()").await?));
+                let show_own = format!("SHOW GRANTS FOR {}", self.account);
+                if own.is_empty() {
+                    own.extend(shown(reader, &show_own).await?);
                 }
-                let merged = shown(reader, &format!("SHOW GRANTS FOR CURRENT_USER() USING {role}")).await?;
-                for added in merged.into_iter().filter(|grant| !own.iter().any(|own| own.contains(grant))) {
+                let merged = shown(reader, &format!("{show_own} USING {role}")).await?;
+                for added in merged.into_iter().filter(|grant| !own.contains(grant)) {
                     grants.push(Grant { grantee: role.clone(), ..added.clone() });
                     seen.insert(added);
                 }
@@ -104,9 +105,9 @@ impl Login {
 
     /// MariaDB's installer lets everyone write to `test` and `test_…`. That matters only when ours is one of them.
     fn is_stock_scratch_space(&self, object: &str) -> bool {
-        match object {
-            "`test`.*" => !self.database.eq_ignore_ascii_case("test"),
-            r"`test\_%`.*" => !self.database.to_ascii_lowercase().starts_with("test_"),
+        match object.replace('`', "").as_str() {
+            "test.*" => !self.database.eq_ignore_ascii_case("test"),
+            r"test\_%.*" => !self.database.to_ascii_lowercase().starts_with("test_"),
             _ => false,
         }
     }

@@ -28,6 +28,12 @@ pub fn is_binary(column: &mysql_async::Column) -> bool {
     column.character_set() == BINARY_CHARSET
 }
 
+/// Whether a BIT's value comes straight from a table, be it the temporary one of a UNION or a GROUP BY.
+pub fn is_stored(column: &mysql_async::Column) -> bool {
+    let of_derived_table = column.org_table_ref().is_empty() && !column.table_ref().is_empty();
+    !column.org_name_ref().is_empty() && !of_derived_table && !column.flags().contains(ColumnFlags::BINARY_FLAG)
+}
+
 fn type_name(column: &mysql_async::Column) -> &'static str {
     let either = |binary, text| if is_binary(column) { binary } else { text };
     match column.column_type() {

@@ -52,7 +52,7 @@ fn clock(hours: u64, minute: u8, second: u8, micros: u32, column: &Column) -> St
 fn from_bytes<'a>(bytes: &'a [u8], column: &Column) -> Value<'a> {
     let binary = || Value::Bytes(bytes.into());
     match column.column_type() {
-        MYSQL_TYPE_BIT => bits(bytes, column).map_or_else(binary, unsigned),
+        MYSQL_TYPE_BIT => bits(bytes, column).unwrap_or_else(binary),
         MYSQL_TYPE_GEOMETRY => geometry::text(bytes).map_or_else(binary, Value::text),
         MYSQL_TYPE_VECTOR => vector(bytes).map_or_else(binary, Value::text),
         MYSQL_TYPE_JSON => Value::utf8(bytes),
@@ -63,12 +63,63 @@ fn from_bytes<'a>(bytes: &'a [u8], column: &Column) -> Value<'a> {
     }
 }
 
-fn bits(bytes: &[u8], _column: &Column) -> Option<u64> {
-    (bytes.len() <= 8).then(|| bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+/// Both servers send a stored BIT as bytes and some computed ones as decimal digits, under the same type.
+fn bits<'a>(bytes: &[u8], column: &Column) -> Option<Value<'a>> {
+    let width = column.column_length().clamp(1, u64::BITS);
+    let fits = |number: &u64| number.checked_shr(width).unwrap_or(0) == 0;
+    let big_endian = || bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
+    let as_bytes = (bytes.len() <= 8).then(big_endian);
+    let as_digits =
+        str::from_utf8(bytes).ok().and_then(|text| text.parse().ok().filter(|n: &u64| n.to_string() == text));
+    let could_be_stored = bytes.len() == width.div_ceil(8) as usize && as_bytes.is_some_and(|number| fits(&number));
+    Some(match (as_bytes, as_digits.filter(fits)) {
+        (_, Some(computed)) if !could_be_stored => unsigned(computed),
+        (Some(stored), Some(computed)) if !columns::is_stored(column) => {
+            Value::text(format!("{stored} or {computed} [ambiguous BIT; add + 0 to the expression]"))
+        }
+        (stored, _) => unsigned(stored?),
+    })
 }
 
 fn vector(bytes: &[u8]) -> Option<String> {
     let (elements, []) = bytes.as_chunks() else { return None };
     let elements: Vec<_> = elements.iter().map(|&element| f32::from_le_bytes(element).to_string()).collect();
     Some(format!("[{}]", elements.join(",")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_computed_bit_is_exact_or_marked_in_either_encoding() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..50_000 {
+            let width = random.u32(1..=64);
+            let number = random.u64(..) >> random.u32(64 - width..64);
+            let column = Column::new(MYSQL_TYPE_BIT).with_column_length(width);
+            let stored = number.to_be_bytes()[8 - width.div_ceil(8) as usize..].to_vec();
+            let of_table = column.clone().with_org_table(b"t").with_org_name(b"b");
+            assert_eq!(value(&Cell::Bytes(stored.clone()), &of_table), unsigned(number));
+            for bytes in [stored, number.to_string().into_bytes()] {
+                match value(&Cell::Bytes(bytes), &column) {
+                    Value::Text(marked) => assert!(marked.split(' ').any(|word| word == number.to_string())),
+                    exact => assert_eq!(exact, unsigned(number), "BIT({width})"),
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn no_fraction_digit_is_lost_whatever_the_column_declares() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..5000 {
+            let column = Column::new(MYSQL_TYPE_TIME).with_decimals(random.u8(..40));
+            let micros =
+                random.u32(..1_000_000) / 10_u32.pow(random.u32(..7)) * 10_u32.pow(random.u32(..2)) % 1_000_000;
+            let text = value(&Cell::Time(true, 34, 22, 59, 58, micros), &column).to_text().unwrap();
+            let fraction = text.strip_prefix("-838:59:58").unwrap().trim_start_matches('.');
+            assert_eq!(format!("{fraction:0<6}").parse(), Ok(micros), "{text}");
+        }
+    }
 }

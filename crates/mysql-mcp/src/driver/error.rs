@@ -9,6 +9,9 @@ use crate::dialect::session::MAX_ROW_BYTES;
 pub const LOGIN_METHODS: &str = "The account must use caching_sha2_password, mysql_native_password or ed25519; or \
                                  mysql_clear_password with a verified certificate.";
 
+const NOT_BUILT_IN: &str = "No built-in function has this name, and the login may call no stored one. Use MySQL's own \
+                            functions, with no space before the parenthesis.";
+
 pub fn at_login(failure: &DriverFailure, server: &Server) -> Error {
     if let Some(reason) = tls_failure(failure) {
         return server.tls.failure(&reason);
@@ -87,7 +90,9 @@ fn from_server(error: &ServerError) -> Error {
         1054 => (ErrorCode::ObjectNotFound, Cause::UnknownColumn(name())),
         1305 | 1630 => (ErrorCode::ObjectNotFound, Cause::UnknownFunction),
         1049 | 1051 => (ErrorCode::ObjectNotFound, Cause::Other),
-        1044 | 1045 | 1142 | 1143 | 1227 | 1345 | 1370 => (ErrorCode::PermissionDenied, Cause::Other),
+        // A login without EXECUTE is told this of a function that does not exist, too.
+        1370 => return Error::new(ErrorCode::PermissionDenied, words(error)).with_recovery(NOT_BUILT_IN),
+        1044 | 1045 | 1142 | 1143 | 1227 | 1345 => (ErrorCode::PermissionDenied, Cause::Other),
         1290 | 1792 => (ErrorCode::WriteNotPermitted, Cause::Other),
         1213 => (ErrorCode::Deadlock, Cause::Other),
         1205 | 1969 | 3024 => (ErrorCode::QueryTimeout, Cause::Other),
