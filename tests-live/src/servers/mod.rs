@@ -3,6 +3,7 @@
 mod certificates;
 mod daemon;
 mod host;
+mod mysql;
 mod pgbouncer;
 mod postgres;
 mod sqlite;
@@ -22,6 +23,8 @@ pub static KINDS: &[&Kind] = &[
     &postgres::DEBIAN,
     &postgres::LATEST,
     &pgbouncer::KIND,
+    &mysql::MYSQL,
+    &mysql::MARIADB,
     &sqlite::KIND,
     // One line for each kind.
 ];

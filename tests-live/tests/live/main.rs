@@ -1,6 +1,7 @@
 //! The live suite. `suite` states each behaviour once for all engines; an engine's module has its fixture and the
 //! tests of what only it does.
 
+mod mysql;
 mod postgres;
 mod sqlite;
 mod suite;
@@ -10,5 +11,6 @@ fn main() -> std::process::ExitCode {
     suite::register(&mut live);
     postgres::register(&mut live);
     sqlite::register(&mut live);
+    mysql::register(&mut live);
     live.run()
 }

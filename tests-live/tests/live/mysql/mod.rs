@@ -1,0 +1,79 @@
+//! The fixture of MySQL and MariaDB, and the tests of what only they do.
+
+mod audit;
+mod connection;
+mod grants;
+mod login;
+mod modes;
+mod session;
+mod values;
+
+use tests_live::{Db, Fixture, Fragments, Outcome, Suite};
+
+pub fn register(live: &mut Suite) {
+    live.fixture("mysql", &FIXTURE);
+    for tests in [audit::tests(), login::tests(), modes::tests(), session::tests(), values::tests()] {
+        live.on("mysql", tests);
+    }
+}
+
+/// A given server can be either, so the tests ask. In SQL, each skips the other's executable comments: `/*!80000 … */`
+/// is for MySQL, and `/*M! … */` for MariaDB.
+async fn is_mariadb(db: &Db) -> Outcome<bool> {
+    Ok(db.query("SELECT VERSION()").await?[0][0].contains("MariaDB"))
+}
+
+static FIXTURE: Fixture = Fixture {
+    create_database: &["CREATE DATABASE {database} CHARACTER SET utf8mb4"],
+    drop_database: &["DROP DATABASE IF EXISTS {database}"],
+    on_connect: &["SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES'"],
+    // Without a privilege in it, a login cannot enter a database.
+    create_login: &["CREATE USER {user} IDENTIFIED BY '{password}'", "GRANT SHOW VIEW ON {database}.* TO {user}"],
+    grant_read: &["GRANT SELECT ON {database}.* TO {user}"],
+    grant_write: &["GRANT ALL ON {database}.* TO {user}"],
+    change_password: "ALTER USER {user} IDENTIFIED BY '{password}'",
+    drop_login: &["DROP USER IF EXISTS {user}"],
+    grants: grants::GRANTS,
+    doctor_login: |script| Some(script.split_once("CREATE USER `")?.1.split_once('`')?.0.to_owned()),
+    slow: "SELECT SLEEP(600)",
+    in_flight: "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE USER = '{user}' AND INFO IS NOT NULL",
+    leftovers: "SELECT CONCAT('lock on ', OBJECT_TYPE) FROM performance_schema.metadata_locks
+                JOIN performance_schema.threads ON THREAD_ID = OWNER_THREAD_ID WHERE PROCESSLIST_USER = '{user}'
+                UNION ALL SELECT 'transaction' FROM performance_schema.events_transactions_current
+                JOIN performance_schema.threads USING (THREAD_ID)
+                WHERE PROCESSLIST_USER = '{user}' AND STATE = 'ACTIVE'",
+    kill_sessions: "SELECT CONCAT('KILL ', ID) FROM information_schema.PROCESSLIST WHERE USER = '{user}'",
+    inventory: "SELECT TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '{database}'",
+    writes: &[
+        "CREATE TABLE made (n int)",
+        "CREATE TABLE copied AS SELECT * FROM customer",
+        "ALTER TABLE customer ADD extra int",
+        "RENAME TABLE shipment TO renamed",
+        "TRUNCATE shipment",
+        "DROP TABLE shipment",
+        "REPLACE INTO one_row VALUES (2)",
+        "COMMIT",
+        "SET SESSION TRANSACTION READ WRITE",
+        "START TRANSACTION READ WRITE; DELETE FROM shipment; COMMIT",
+    ],
+    values: values::CASES,
+    long_text: "REPEAT('x', {length})",
+    descriptions: &[
+        "ALTER TABLE customer COMMENT 'People who buy'",
+        "ALTER TABLE customer MODIFY country VARCHAR(2) DEFAULT 'NL' COMMENT 'Where they live'",
+    ],
+    fragments: Fragments {
+        session: &["SET sql_mode = ''"],
+        enclosures: &[
+            ("`", "`"),
+            ("#", "\n"),
+            ("-- ", "\n"),
+            ("/*!", "*/"),
+            ("/*M!", "*/"),
+            ("/*+", "*/"),
+            ("N'", "'"),
+        ],
+        noise: &["#", "--\t", "--\x7f", "1e0", "1.", "1.e", ".", "\\N", "@", "@@", "x'", "_utf8mb4", "$$", "[", "]"],
+    },
+    ..Fixture::new(&mysql_mcp::ENGINE, connection::connect)
+};
