@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
-use clap::{Arg, ArgAction, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 const SETTINGS_HELP: &str = "\
 Settings come from appsettings.json, appsettings.<environment>.json, variables (App__MaxRows=500) and
@@ -35,6 +35,8 @@ pub enum Mode {
 
 pub struct Invocation {
     pub mode: Mode,
+    /// The arguments of `connector`, which reads no settings.
+    pub connector: Option<ArgMatches>,
     pub stdio: bool,
     pub config: Option<PathBuf>,
     pub environment: Option<String>,
@@ -58,6 +60,7 @@ fn command() -> Command {
         )
         .arg(option("environment", "NAME", "Picks appsettings.<NAME>.json [default: Production]"))
         .subcommand(Command::new("doctor").about("Checks the settings, and each database's connection and login"))
+        .subcommand(crate::connector::executor::command())
 }
 
 impl Invocation {
@@ -66,13 +69,14 @@ impl Invocation {
         let (settings, rest) = split_settings(arguments)
             .unwrap_or_else(|key| command().error(ErrorKind::InvalidValue, format!("--{key} needs a value")).exit());
         let matches = command().get_matches_from(rest);
-        let mode = match matches.subcommand() {
+        let mode = match matches.subcommand_matches("doctor") {
             Some(_) => Mode::Doctor,
             None if matches.get_flag("healthcheck") => Mode::Healthcheck,
             None => Mode::Serve,
         };
         Self {
             mode,
+            connector: matches.subcommand_matches("connector").cloned(),
             stdio: matches.get_flag("stdio"),
             config: matches.get_one("config").cloned(),
             environment: matches.get_one("environment").cloned(),

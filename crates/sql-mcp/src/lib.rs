@@ -4,6 +4,7 @@
 //! those to the network.
 
 mod cli;
+mod connector;
 mod gateway;
 mod http;
 mod provider;
@@ -30,6 +31,9 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(invocation: Invocation, environment: Environment) -> bool {
+    if let Some(matches) = &invocation.connector {
+        return connector::executor::serve(matches, &environment).await;
+    }
     let mut report = Report::default();
     let sources = settings::load(&invocation, &environment, &mut report);
     if !report.problems.is_empty() {

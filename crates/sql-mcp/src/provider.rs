@@ -25,7 +25,6 @@ pub struct Connection<'a> {
     pub password: Option<&'a str>,
     /// Where relative paths start: the folder of the settings files.
     pub folder: &'a Path,
-    #[allow(dead_code)]
     pub environment: &'a Environment,
 }
 
@@ -45,7 +44,7 @@ impl Provider {
             Self::MySql => Some(&mysql_mcp::ENGINE),
             Self::Oracle => None,
             Self::Sqlite => Some(&sqlite_mcp::ENGINE),
-            Self::Connector => None,
+            Self::Connector => return crate::connector::open(connection, settings),
         };
         let engine = engine.ok_or_else(|| vec![format!("This build has no {} provider.", self.name())])?;
         open_engine(engine, connection, settings)

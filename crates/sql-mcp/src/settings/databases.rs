@@ -78,6 +78,9 @@ impl EntryReader<'_> {
                 .for_each(|problem| self.report.problem(format!("{}: {problem}", about("ConnectionString"))));
         });
         let database = opened.ok()?;
+        if let LoginPolicy::Unmeasured(reason) = database.settings().login {
+            self.report.warn(format!("{subject} has an unmeasured posture. {reason}"));
+        }
         let unavailable =
             missing_password(variable, &connection).map(|why| format!("{subject} is unavailable: {why}."));
         unavailable.iter().for_each(|reason| self.report.warn(reason));

@@ -1,0 +1,173 @@
+//! `sql-mcp connector ENGINE`: one database behind one tool, `execute_sql`, on stdio.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use db_core::config::{Engine, Fields};
+use db_core::result::to_json;
+use db_core::tools::{Argument, JsonObject, ToolSpec, Toolbox, serve_stdio, sql_argument};
+use db_core::{Connector, Database, Error, Limits, LoginPolicy, Query, Result, Settings, cli};
+use rmcp::model::Extensions;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::engines;
+use crate::settings::Environment;
+
+const LARGEST_LIMIT: u64 = 2_000_000_000;
+/// A program reads the result, so its size follows from the number of rows.
+const BYTES_PER_ROW: usize = 2500;
+const ROWS_WITH_ROOM: std::ops::RangeInclusive<usize> = 10_000..=400_000;
+const MAX_VALUE_CHARS: usize = 1_000_000;
+
+pub fn command() -> Command {
+    let limit = |name: &'static str, default: &'static str, help: &'static str| {
+        let number = value_parser!(u64).range(1..=LARGEST_LIMIT);
+        Arg::new(name).long(name).value_name("N").default_value(default).value_parser(number).help(help)
+    };
+    let executor = |engine: &Engine| {
+        let source = match engine.default_port {
+            Some(_) => vec![
+                Arg::new("url-env")
+                    .long("url-env")
+                    .value_name("NAME")
+                    .default_value("DATABASE_URL")
+                    .help("The variable that holds the URL or ADO.NET string"),
+                Arg::new("allow-writable-login")
+                    .long("allow-writable-login")
+                    .action(ArgAction::SetTrue)
+                    .help("Runs SQL under a login that can do more than read"),
+            ],
+            None => vec![Arg::new("FILE").required(true).help("The database file. It is never created or changed")],
+        };
+        Command::new(engines::name(engine))
+            .about(format!("Serves a {} database", engine.title))
+            .args(source)
+            .arg(limit("max-rows", "10000", "The most rows in a result"))
+            .arg(limit("timeout-ms", "30000", "The deadline of a statement"))
+    };
+    Command::new("connector")
+        .about("Serves one database on stdio, through a single tool: execute_sql")
+        .subcommand_required(true)
+        .disable_help_subcommand(true)
+        .subcommands(engines::ALL.map(executor))
+}
+
+/// Runs the command that [`command`] has parsed, and tells whether it could start.
+pub async fn serve(matches: &ArgMatches, environment: &Environment) -> bool {
+    let chosen = matches.subcommand().and_then(|(name, matches)| Some((engines::named(name)?, matches)));
+    let Some((engine, matches)) = chosen else { return false };
+    let configured = configure(engine, matches, environment).inspect_err(|problems| cli::report_problems(problems));
+    let Ok((connector, settings)) = configured else { return false };
+    serve_stdio(Arc::new(Executor::new(Database::new(engine.dialect, connector, settings)))).await;
+    true
+}
+
+fn configure(
+    engine: &'static Engine,
+    matches: &ArgMatches,
+    environment: &Environment,
+) -> Result<(Box<dyn Connector>, Settings), Vec<String>> {
+    let text = |name| matches.try_get_one::<String>(name).ok().flatten();
+    let number = |name| matches.get_one::<u64>(name).copied().unwrap_or(1);
+    let fields = match text("url-env") {
+        Some(name) if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') => {
+            return Err(vec!["--url-env takes the name of a variable, not the URL itself.".to_owned()]);
+        }
+        Some(name) => {
+            let url = environment.get(name).filter(|url| !url.trim().is_empty());
+            let url = url.ok_or_else(|| vec![format!("{name} is not set. It must hold the database's URL.")])?;
+            let url = url.trim_start_matches('\u{feff}').trim();
+            let unquoted = ['"', '\''].iter().find_map(|&quote| url.strip_prefix(quote)?.strip_suffix(quote));
+            Fields::from_connection_string(engine, unquoted.unwrap_or(url))
+        }
+        None => {
+            let mut fields = Fields::from_connection_string(engine, "");
+            fields.set("PATH", text("FILE").map_or("", String::as_str), "The file's path".to_owned());
+            fields
+        }
+    };
+    let login = if matches!(matches.try_get_one("allow-writable-login"), Ok(Some(true))) {
+        tracing::warn!("--allow-writable-login is set: SQL runs even if the login can write.");
+        LoginPolicy::AllowWritable
+    } else {
+        LoginPolicy::RequireReadOnly { option: "--allow-writable-login".to_owned() }
+    };
+    let max_rows = number("max-rows") as usize;
+    let mut limits = Limits {
+        default_rows: max_rows,
+        max_rows,
+        max_payload_bytes: max_rows.clamp(*ROWS_WITH_ROOM.start(), *ROWS_WITH_ROOM.end()) * BYTES_PER_ROW,
+        max_value_chars: MAX_VALUE_CHARS,
+        bare_results: true,
+        query_timeout: Duration::from_millis(number("timeout-ms")),
+        ..Limits::default()
+    };
+    let alias = fields.text("DATABASE").unwrap_or_else(|| "main".to_owned());
+    let connector = fields.into_connector(&mut limits)?;
+    Ok((connector, Settings { alias, limits, login }))
+}
+
+struct Executor {
+    database: Database,
+    tools: [ToolSpec; 1],
+}
+
+#[derive(Serialize)]
+struct Rows<'a> {
+    columns: Vec<&'a str>,
+    rows: &'a RawValue,
+    truncated: bool,
+}
+
+impl Executor {
+    fn new(database: Database) -> Self {
+        let description = format!("Runs one read-only {} statement.", database.dialect().facts().name);
+        let arguments = vec![
+            sql_argument(),
+            Argument::integer("max_rows", 1..=LARGEST_LIMIT, "Lowers the limit on rows."),
+            Argument::integer("timeout_ms", 1..=LARGEST_LIMIT, "Shortens the deadline."),
+        ];
+        Self { database, tools: [ToolSpec::new("execute_sql", description, arguments)] }
+    }
+}
+
+#[async_trait]
+impl Toolbox for Executor {
+    fn name(&self) -> &'static str {
+        "sql-mcp"
+    }
+
+    fn instructions(&self) -> String {
+        format!("Read-only access to one database. Run one {} SELECT per call.", self.database.dialect().facts().name)
+    }
+
+    fn tools(&self) -> &[ToolSpec] {
+        &self.tools
+    }
+
+    async fn call(&self, tool: &ToolSpec, arguments: JsonObject, _: &Extensions) -> Result<String> {
+        let arguments = tool.check(arguments)?;
+        let query = Query {
+            max_rows: arguments.integer("max_rows").map(|rows| rows as usize),
+            timeout: arguments.integer("timeout_ms").map(Duration::from_millis),
+            ..Query::from_arguments(&arguments)?
+        };
+        let result = self.database.run_query(&query).await?;
+        let columns = result.columns.iter().map(|column| column.name.as_str()).collect();
+        Ok(to_json(&Rows { columns, rows: &result.rows, truncated: result.truncated }))
+    }
+
+    /// Leaves out advice to use a tool that is not here.
+    fn error_text(&self, error: &Error) -> String {
+        let advice = error.recovery.as_deref().unwrap_or_default();
+        let is_moot = ["search_catalog", "describe_table", "explain_query"].iter().any(|tool| advice.contains(tool));
+        if is_moot { error.message.clone() } else { error.to_string() }
+    }
+
+    async fn close(&self) {
+        self.database.close().await;
+    }
+}

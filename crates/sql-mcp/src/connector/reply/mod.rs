@@ -1,0 +1,218 @@
+//! Reads an upstream's reply as a table, whichever of the known shapes it has.
+
+mod delimited;
+mod envelope;
+mod json;
+mod markdown;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use db_core::MAX_COLUMNS;
+use db_core::result::Value;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+/// More than any list of a table and its remarks needs.
+const MAX_BLOCKS: usize = 16;
+
+/// What came back for one statement.
+pub enum Reply {
+    /// The `result` of an MCP tool call.
+    Tool(Box<RawValue>),
+    Body {
+        text: String,
+        content_type: String,
+    },
+}
+
+pub struct Wanted<'a> {
+    /// Rows past this many are not read.
+    pub rows: usize,
+    /// The statement. Plain text that hardly looks like a table is one if its header comes from here.
+    pub sql: &'a str,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Table<'a> {
+    pub columns: Vec<String>,
+    /// Each as wide as `columns`.
+    pub rows: Vec<Vec<Value<'a>>>,
+    /// Whether cells came under their names, so that their order may not be the statement's.
+    pub keyed: bool,
+    /// Whether rows are missing, where the reply says.
+    pub cut: Option<bool>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Failure {
+    /// The upstream says that the statement failed, in these words.
+    Reported(String),
+    /// Why the reply is no table.
+    Shape(String),
+}
+
+impl Failure {
+    fn shape(reason: impl Into<String>) -> Self {
+        Self::Shape(reason.into())
+    }
+}
+
+/// A reply taken apart, so that a table can borrow from it.
+pub struct Parts<'a> {
+    structured: Option<&'a RawValue>,
+    texts: Vec<std::borrow::Cow<'a, str>>,
+    content_type: &'a str,
+    cut: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ToolResult<'a> {
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
+    #[serde(borrow)]
+    structured_content: Option<&'a RawValue>,
+    is_error: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Block {
+    text: Option<String>,
+    resource: Option<Box<Block>>,
+}
+
+impl Reply {
+    pub fn parts(&self) -> Result<Parts<'_>, Failure> {
+        let raw = match self {
+            Self::Tool(raw) => raw,
+            Self::Body { text, content_type } => {
+                return Ok(Parts { structured: None, texts: vec![text.into()], content_type, cut: None });
+            }
+        };
+        let not_a_result = |_| Failure::shape("it is not a tool's result");
+        let result: ToolResult<'_> = serde_json::from_str(raw.get()).map_err(not_a_result)?;
+        let mut texts = Vec::new();
+        if let Some(content) = result.content {
+            json::each_item(content, |block| {
+                let block: Block = serde_json::from_str(block.get()).map_err(not_a_result)?;
+                texts.extend(block.text.or_else(|| block.resource?.text).map(Into::into));
+                if texts.len() > MAX_BLOCKS { Err(Failure::shape("it comes in too many parts")) } else { Ok(()) }
+            })?;
+        }
+        let cut = envelope::cut_flag(raw, result.structured_content)?;
+        let parts = Parts { structured: result.structured_content, texts, content_type: "", cut };
+        if result.is_error == Some(true) {
+            return Err(Failure::Reported(error_message(parts.beginning().unwrap_or_default())));
+        }
+        Ok(parts)
+    }
+
+    /// The reply as it came.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Tool(raw) => raw.get(),
+            Self::Body { text, .. } => text,
+        }
+    }
+}
+
+impl Parts<'_> {
+    /// What to show of a reply that cannot be read.
+    pub fn beginning(&self) -> Option<&str> {
+        self.texts.first().map(AsRef::as_ref).or(self.structured.map(RawValue::get))
+    }
+
+    /// Structured content wins. Of several texts one must be the table, and the others can only mark it as cut.
+    pub fn table(&self, wanted: &Wanted<'_>) -> Result<Table<'_>, Failure> {
+        let mut cut = self.cut;
+        if let Some(structured) = self.structured {
+            match envelope::read(structured, wanted.rows) {
+                Ok(table) => return Ok(Table { cut: table.cut.max(cut), ..table }),
+                Err(Failure::Shape(_)) if !self.texts.is_empty() => {
+                    cut = cut.max(envelope::cut_flag(structured, None)?);
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+        let mut found = None;
+        for text in &self.texts {
+            match read_text(text, self.content_type, wanted) {
+                Ok(_) if found.is_some() => return Err(Failure::shape("it holds more than one table")),
+                Ok(table) => found = Some(table),
+                Err(Failure::Shape(_)) if self.texts.len() > 1 => cut = cut.max(remark_cut(text)),
+                Err(failure) => return Err(failure),
+            }
+        }
+        let table = found.ok_or_else(|| Failure::shape("it holds no table"))?;
+        Ok(Table { cut: table.cut.max(cut), ..table })
+    }
+}
+
+/// The message in the text of an error, which may be JSON.
+fn error_message(text: &str) -> String {
+    serde_json::from_str(text).ok().and_then(envelope::message).unwrap_or_else(|| text.to_owned())
+}
+
+fn read_text<'a>(text: &'a str, content_type: &str, wanted: &Wanted<'_>) -> Result<Table<'a>, Failure> {
+    let text = text.trim_start_matches('\u{feff}');
+    if let Some(delimiter) = delimited::declared(content_type) {
+        return delimited::read(text, Some(delimiter), wanted);
+    }
+    match text.trim_start().chars().next() {
+        None => Err(Failure::shape("it is empty")),
+        Some('{' | '[') => envelope::read(serde_json::from_str(text).map_err(json::invalid)?, wanted.rows),
+        Some('<') => Err(Failure::shape("it is HTML or XML")),
+        Some(_) => markdown::read(text, wanted.rows).unwrap_or_else(|| delimited::read(text, None, wanted)),
+    }
+}
+
+/// Whether text beside a table says that rows are missing.
+fn remark_cut(remark: &str) -> Option<bool> {
+    if let Ok(raw) = serde_json::from_str(remark) {
+        return envelope::cut_flag(raw, None).ok()?;
+    }
+    let remark = remark.to_ascii_lowercase();
+    let affirms = |word: &str| {
+        remark.match_indices(word).any(|(at, _)| {
+            let value = remark[at + word.len()..].trim_start_matches([' ', ':', '=', '"', '*', '`']);
+            !remark[..at].ends_with("not ") && !["false", "no"].iter().any(|no| value.starts_with(no))
+        })
+    };
+    ["truncated", "has_more", "more rows"].into_iter().any(affirms).then_some(true)
+}
+
+fn check_width(columns: usize) -> Result<(), Failure> {
+    if columns > MAX_COLUMNS { Err(Failure::shape(format!("it has more than {MAX_COLUMNS} columns"))) } else { Ok(()) }
+}
+
+fn ragged(row: usize, cells: usize, columns: usize) -> Failure {
+    Failure::shape(format!("row {} has {cells} values for {columns} columns", row + 1))
+}
+
+impl<'a> Table<'a> {
+    /// A small reply can stand for many cells, such as `{}` for a row of a thousand NULLs.
+    const MAX_CELLS: usize = 4_000_000;
+
+    fn with_columns(columns: Vec<String>) -> Result<Self, Failure> {
+        check_width(columns.len())?;
+        Ok(Self { columns, ..Self::default() })
+    }
+
+    /// Whether one more row may be read. If not, the table is marked as cut.
+    fn has_room(&mut self, wanted_rows: usize) -> bool {
+        let has_room = self.rows.len() < wanted_rows && self.rows.len() * (self.columns.len() + 2) < Self::MAX_CELLS;
+        if !has_room {
+            self.cut = Some(true);
+        }
+        has_room
+    }
+
+    fn push(&mut self, cells: Vec<Value<'a>>) -> Result<(), Failure> {
+        if cells.len() != self.columns.len() {
+            return Err(ragged(self.rows.len(), cells.len(), self.columns.len()));
+        }
+        self.rows.push(cells);
+        Ok(())
+    }
+}

@@ -1,0 +1,8 @@
+//! Connectors, through the built binary: against upstreams that misbehave on request, and as an executor.
+
+mod configuration;
+mod executor;
+mod gateway;
+mod mock;
+mod programs;
+mod upstreams;
