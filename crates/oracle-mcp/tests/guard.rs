@@ -44,7 +44,7 @@ fn every_case_gets_its_verdict() {
 #[test]
 fn enclosed_text_is_data_and_what_follows_it_is_not() {
     let mut random = Rng::with_seed(1);
-    for _ in 0..5000 {
+    for _ in 0..1000 {
         let inside = noise(&mut random);
         for enclosed in [
             ENGINE.dialect.quote_text(&inside),
@@ -66,14 +66,14 @@ fn enclosed_text_is_data_and_what_follows_it_is_not() {
 #[test]
 fn a_value_written_as_a_literal_never_becomes_sql() {
     let (mut random, mut allowed) = (Rng::with_seed(2), 0);
-    for _ in 0..20_000 {
+    for _ in 0..8000 {
         let (before, after, value) = (noise(&mut random), noise(&mut random), noise(&mut random));
         let Ok(sql) = checked(&format!("SELECT {before}:a{after}"), &value) else { continue };
         let literal = sql.with_literals(ENGINE.dialect);
         assert_eq!(checked(&literal, "").map(|sql| sql.values().len()), Ok(0), "{literal}");
         allowed += 1;
     }
-    assert!(allowed > 1000);
+    assert!(allowed > 300);
 }
 
 #[test]

@@ -73,8 +73,8 @@ fn ownership_and_each_sort_of_object_grant_are_named() {
 }
 
 fn login_script() -> String {
-    let facts = rows(&["container|3", "user|MCP_READER", "schema|O'HARA", "public role|OUTER|INNER"]);
-    let privileges = ["PUBLIC|CREATE TABLE", "INNER|CREATE VIEW", "MINE|CREATE TYPE"];
+    let facts = rows(&["container|3", "user|MCP_READER", "schema|O'HARA", "public role|STAFF|CLERK"]);
+    let privileges = ["PUBLIC|CREATE TABLE", "CLERK|CREATE VIEW", "MINE|CREATE TYPE"];
     let audit = audited(&privileges, &[], &["PUBLIC|UPDATE|HR|T|A|TABLE|N", "PUBLIC|UPDATE|HR|T|B|TABLE|N"]);
     login::script(&facts, &audit.findings, "Ro_7ab")
 }
@@ -85,7 +85,7 @@ fn the_login_script_takes_a_free_name_and_revokes_only_what_public_should_not_ho
     assert!(script.starts_with("CREATE USER MCP_READER_2 IDENTIFIED BY \"Ro_7ab\";\n"), "{script}");
     assert!(script.contains("owner = 'O''HARA'") && script.contains("' TO MCP_READER_2'"), "{script}");
     let revoked: Vec<_> = script.lines().filter_map(|line| line.strip_prefix("REVOKE ")).collect();
-    assert_eq!(revoked, ["CREATE TABLE FROM PUBLIC;", "OUTER FROM PUBLIC;", "UPDATE ON HR.T FROM PUBLIC;"]);
+    assert_eq!(revoked, ["CREATE TABLE FROM PUBLIC;", "STAFF FROM PUBLIC;", "UPDATE ON HR.T FROM PUBLIC;"]);
     assert!(login::script(&rows(&["container|1"]), &[], "x").starts_with("CREATE USER C##MCP_READER "));
 }
 
@@ -137,9 +137,9 @@ fn our_own_queries_pass_the_guard() {
 #[ignore = "needs sqlfluff on the search path; .ci/run installs it"]
 fn sqlfluff_parses_our_sql() {
     let mut statements: Vec<_> = own_queries().iter().map(|sql| sql.text().to_owned()).collect();
-    statements.extend([login_script(), session::BEGIN.to_owned(), session::ROLLBACK.to_owned()]);
+    // Its grammar lacks SET TRANSACTION READ ONLY and EXPLAIN PLAN, the only two left out.
+    statements.extend([login_script(), session::ROLLBACK.to_owned()]);
     statements.extend(session::settings(Some("HR")));
-    statements.push(plan::explain(&own_queries()[0]));
     let parse = |statements: &[String]| {
         let folder = tempfile::tempdir().unwrap();
         for (index, sql) in statements.iter().enumerate() {

@@ -61,6 +61,11 @@ pub fn of_login(message: &str, config: &Config) -> Error {
     }
 }
 
+/// A read-only transaction cannot see a table for the first few seconds after its definition changes.
+pub fn is_too_new(error: &Error) -> bool {
+    error.message.starts_with("ORA-01466")
+}
+
 pub fn of_call(failure: oracle::Error) -> Error {
     judge(&message(&failure), "")
 }
@@ -111,7 +116,11 @@ fn judge(message: &str, at_fault: &str) -> Error {
              JSON_SERIALIZE(c RETURNING CLOB), VECTOR_SERIALIZE(c RETURNING CLOB), REFTOHEX(c).",
         ),
         (_, Some(942)) if name().is_empty() => error(ObjectNotFound),
-        (_, Some(942)) => error(ObjectNotFound).with_cause(Cause::UnknownTable(name())),
+        (_, Some(942)) => {
+            // Before version 23 the server does not say which.
+            let which = if message.contains('"') { String::new() } else { format!(": {written_name}") };
+            Error::new(ObjectNotFound, format!("{message}{which}")).with_cause(Cause::UnknownTable(name()))
+        }
         (_, Some(904)) if after_name.trim_start().starts_with('(') => {
             error(ObjectNotFound).with_cause(Cause::UnknownFunction)
         }

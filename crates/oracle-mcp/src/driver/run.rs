@@ -1,6 +1,7 @@
 //! Runs one statement, on a thread that may block.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use db_core::guard::{Parameter, Reason};
 use db_core::result::{Flow, Sink};
@@ -15,26 +16,67 @@ use crate::dialect::{PLACEHOLDER, plan, session};
 const BATCH: u32 = 256;
 /// Rows per later round trip of an agent's query. The driver holds each one's LONG and XMLTYPE values whole.
 const SMALL_BATCH: u32 = 16;
+const SETTLING_PAUSE: Duration = Duration::from_millis(250);
+const SETTLING_TRIES: u32 = 40;
+
+struct Run<'a> {
+    connection: &'a Connection,
+    statement: &'a Statement,
+    sink: &'a Sink,
+    stop: &'a Stop,
+    gave_rows: bool,
+}
 
 pub fn run(connection: &Connection, statement: &Statement, sink: &Sink, stop: &Stop) -> Result<()> {
     begin(connection, statement).map_err(|failure| match error::of_call(failure) {
         error if error.code == ErrorCode::ConnectionFailed => error.with_cause(Cause::StaleConnection),
         error => error,
     })?;
-    let sql = &statement.sql;
-    if statement.mode == Mode::Plan {
-        let explain = plan::explain(sql);
-        require_intact(connection, &explain)?;
+    let mut run = Run { connection, statement, sink, stop, gave_rows: false };
+    for _ in 1..SETTLING_TRIES {
+        match run.attempt() {
+            Err(error) if error::is_too_new(&error) && !run.gave_rows => std::thread::sleep(SETTLING_PAUSE),
+            outcome => return outcome,
+        }
+        connection.execute(session::ROLLBACK, &[]).and_then(|_| begin(connection, statement)).map_err(error::of_call)?;
+    }
+    run.attempt()
+}
+
+impl Run<'_> {
+    fn attempt(&mut self) -> Result<()> {
+        let (connection, sql) = (self.connection, &self.statement.sql);
+        if self.statement.mode == Mode::Plan {
+            let explain = plan::explain(sql);
+            require_intact(connection, &explain)?;
+            proceed(self.stop)?;
+            connection.execute(&explain, &[]).map_err(|failure| error::of_statement(&failure, &explain, None))?;
+            return self.stream(prepare(connection, plan::STEPS, self.sink)?, error::of_call);
+        }
+        require_intact(connection, sql.text())?;
+        let mut query = prepare(connection, sql.text(), self.sink)?;
+        for (value, number) in sql.values().iter().zip(1..) {
+            bind(connection, &mut query, &format!("{}{number}", &PLACEHOLDER[1..]), value).map_err(error::of_call)?;
+        }
+        self.stream(query, |failure| error::of_statement(&failure, sql.text(), Some(sql)))
+    }
+
+    /// The server works only while we fetch, so to stop fetching is to stop the statement.
+    fn stream(&mut self, mut query: oracle::Statement, fail: impl Fn(oracle::Error) -> Error) -> Result<()> {
+        let (sink, stop) = (self.sink, self.stop);
         proceed(stop)?;
-        connection.execute(&explain, &[]).map_err(|failure| error::of_statement(&failure, &explain, None))?;
-        return stream(&mut prepare(connection, plan::STEPS, sink)?, sink, stop, error::of_call);
+        let rows = query.query(&[]).map_err(&fail)?;
+        sink.columns(rows.column_info().iter().map(decode::column).collect())?;
+        for row in rows {
+            let row = row.map_err(&fail)?;
+            let value = |value| proceed(stop).and_then(|()| decode::value(value, sink.max_value_chars()).map_err(&fail));
+            self.gave_rows = true;
+            if sink.row(&row.sql_values().iter().map(value).collect::<Result<Vec<_>>>()?) == Flow::Full {
+                break;
+            }
+        }
+        Ok(())
     }
-    require_intact(connection, sql.text())?;
-    let mut query = prepare(connection, sql.text(), sink)?;
-    for (value, number) in sql.values().iter().zip(1..) {
-        bind(connection, &mut query, &format!("{}{number}", &PLACEHOLDER[1..]), value).map_err(error::of_call)?;
-    }
-    stream(&mut query, sink, stop, |failure| error::of_statement(&failure, sql.text(), Some(sql)))
 }
 
 fn begin(connection: &Connection, statement: &Statement) -> oracle::Result<()> {
@@ -55,26 +97,6 @@ fn prepare(connection: &Connection, sql: &str, sink: &Sink) -> Result<oracle::St
     let batch = wanted.map_or(BATCH, |rows| rows.min(SMALL_BATCH));
     let mut builder = connection.statement(sql);
     builder.lob_locator().prefetch_rows(wanted.unwrap_or(BATCH)).fetch_array_size(batch).build().map_err(error::of_call)
-}
-
-/// The server works only while we fetch, so to stop fetching is to stop the statement.
-fn stream(
-    query: &mut oracle::Statement,
-    sink: &Sink,
-    stop: &Stop,
-    fail: impl Fn(oracle::Error) -> Error,
-) -> Result<()> {
-    proceed(stop)?;
-    let rows = query.query(&[]).map_err(&fail)?;
-    sink.columns(rows.column_info().iter().map(decode::column).collect())?;
-    for row in rows {
-        let row = row.map_err(&fail)?;
-        let value = |value| proceed(stop).and_then(|()| decode::value(value, sink.max_value_chars()).map_err(&fail));
-        if sink.row(&row.sql_values().iter().map(value).collect::<Result<Vec<_>>>()?) == Flow::Full {
-            break;
-        }
-    }
-    Ok(())
 }
 
 fn bind(connection: &Connection, query: &mut oracle::Statement, name: &str, value: &Parameter) -> oracle::Result<()> {

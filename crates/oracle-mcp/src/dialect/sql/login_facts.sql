@@ -14,7 +14,7 @@ SELECT 'public role', p.granted_role, p.granted_role
 FROM sys.user_role_privs p
 WHERE p.username = 'PUBLIC'
 UNION
-SELECT 'public role', CONNECT_BY_ROOT r.role, r.granted_role
-FROM sys.role_role_privs r
-START WITH r.role IN (SELECT p.granted_role FROM sys.user_role_privs p WHERE p.username = 'PUBLIC')
-CONNECT BY PRIOR r.granted_role = r.role
+SELECT 'public role', CONNECT_BY_ROOT role, granted_role
+FROM sys.role_role_privs
+START WITH role IN (SELECT p.granted_role FROM sys.user_role_privs p WHERE p.username = 'PUBLIC')
+CONNECT BY PRIOR granted_role = role
