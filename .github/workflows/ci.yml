@@ -20,3 +20,18 @@ jobs:
         with:
           init-shell: none
       - run: bash .ci/run
+
+  oracle:
+    runs-on: ubuntu-22.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - name: Install Oracle Instant Client
+        run: |
+          sudo apt-get update && sudo apt-get install --yes libaio1
+          curl --fail --location --output "$RUNNER_TEMP/client.zip" \
+            https://download.oracle.com/otn_software/linux/instantclient/instantclient-basiclite-linuxx64.zip
+          sudo unzip -q "$RUNNER_TEMP/client.zip" -d /opt/oracle
+          echo /opt/oracle/instantclient_* | sudo tee /etc/ld.so.conf.d/oracle.conf
+          sudo ldconfig
+      - run: cargo xtask live --strict oracle -- --test-threads=2

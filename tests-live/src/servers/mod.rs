@@ -3,7 +3,11 @@
 mod certificates;
 mod daemon;
 mod host;
+<<<<<<< HEAD
 mod mysql;
+=======
+mod oracle;
+>>>>>>> cdf7571 (Document Oracle, audit grant options, and check its SQL in CI)
 mod pgbouncer;
 mod postgres;
 mod sqlite;
@@ -26,6 +30,7 @@ pub static KINDS: &[&Kind] = &[
     &mysql::MYSQL,
     &mysql::MARIADB,
     &sqlite::KIND,
+    &oracle::KIND,
     // One line for each kind.
 ];
 

@@ -64,6 +64,7 @@ pub fn judge(privileges: &[Row], owned: &[Row], grants: &[Row]) -> Vec<Finding> 
 fn system_privilege(row: &Row) -> Option<Finding> {
     let privilege = row.text(1);
     let severity = match privilege {
+        _ if privilege.ends_with("ADMIN OPTION)") => Severity::Administer,
         "CREATE SESSION" | "SET CONTAINER" => return None,
         // To select from a sequence is to advance it.
         "SELECT ANY SEQUENCE" => Severity::Write,
@@ -91,6 +92,7 @@ fn is_stock(row: &Row) -> bool {
 fn object_grant(row: &Row) -> Option<Finding> {
     let (privilege, name, kind) = (row.text(1), row.text(3), row.text(5));
     let severity = match (privilege, kind) {
+        _ if row.flag(8) => Severity::Write,
         // External tables need it, and the guard refuses other ways to the files.
         ("READ", "DIRECTORY") => Severity::Remark,
         // Reading a column of an object type needs it, and a type without methods holds no code.
@@ -105,5 +107,6 @@ fn object_grant(row: &Row) -> Option<Finding> {
         _ => format!("{}.{}", quote::name(row.text(2)), quote::name(name)),
     };
     let column = row.optional(4).map(|column| format!(" ({})", quote::name(&column))).unwrap_or_default();
-    Some(Finding { severity, privilege: format!("{privilege}{column}"), object, via: row.optional(0) })
+    let option = if row.flag(8) { " (WITH GRANT OPTION)" } else { "" };
+    Some(Finding { severity, privilege: format!("{privilege}{column}{option}"), object, via: row.optional(0) })
 }

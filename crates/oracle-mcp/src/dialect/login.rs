@@ -25,7 +25,7 @@ pub fn script(facts: &[Row], findings: &[Finding], password: &str) -> String {
     let mut revokes = BTreeSet::new();
     for finding in findings.iter().filter(|finding| finding.severity > Severity::Remark) {
         let Some(holder) = finding.via.as_deref() else { continue };
-        // A column's grant is revoked on the whole table.
+        // REVOKE takes no column and no option.
         let privilege = finding.privilege.split(" (").next().unwrap_or_default();
         revokes.extend(match (holder, finding.object.as_str()) {
             ("PUBLIC", audit::DATABASE) => vec![privilege.to_owned()],

@@ -48,6 +48,7 @@ fn a_system_or_schema_privilege_that_does_more_than_read_is_named() {
         ("|CREATE DATABASE LINK", Posture::Writable, "CREATE DATABASE LINK on the database"),
         ("|INSERT ANY TABLE|hr", Posture::Writable, "INSERT ANY TABLE on SCHEMA \"hr\""),
         ("|SOMETHING NEW", Posture::Writable, "SOMETHING NEW on the database"),
+        ("|CONNECT (WITH ADMIN OPTION)", Posture::Administrator, "CONNECT (WITH ADMIN OPTION) on the database"),
         ("DBA|ALTER USER", Posture::Administrator, "ALTER USER on the database (through DBA)"),
     ] {
         assert_eq!(verdict(audited(&[privilege], &[], &[])), (posture, named.to_owned()));
@@ -61,6 +62,7 @@ fn ownership_and_each_sort_of_object_grant_are_named() {
         ("|UPDATE|HR|T|PAY|TABLE|N", "UPDATE (PAY) on HR.T"),
         ("PUBLIC|DELETE|HR|T||TABLE|N", "DELETE on HR.T (through PUBLIC)"),
         ("DORMANT|INSERT|HR|T||UNKNOWN|N", "INSERT on HR.T (through DORMANT)"),
+        ("|READ|HR|T||TABLE|N||YES", "READ (WITH GRANT OPTION) on HR.T"),
         ("|SELECT|HR|S||SEQUENCE|N", "SELECT on HR.S"),
         ("|EXECUTE|HR|F||FUNCTION|N", "EXECUTE on HR.F"),
         ("|EXECUTE|HR|ACTIVE||TYPE|N|1", "EXECUTE on HR.ACTIVE"),

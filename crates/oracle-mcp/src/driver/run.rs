@@ -38,7 +38,10 @@ pub fn run(connection: &Connection, statement: &Statement, sink: &Sink, stop: &S
             Err(error) if error::is_too_new(&error) && !run.gave_rows => std::thread::sleep(SETTLING_PAUSE),
             outcome => return outcome,
         }
-        connection.execute(session::ROLLBACK, &[]).and_then(|_| begin(connection, statement)).map_err(error::of_call)?;
+        connection
+            .execute(session::ROLLBACK, &[])
+            .and_then(|_| begin(connection, statement))
+            .map_err(error::of_call)?;
     }
     run.attempt()
 }
@@ -69,7 +72,8 @@ impl Run<'_> {
         sink.columns(rows.column_info().iter().map(decode::column).collect())?;
         for row in rows {
             let row = row.map_err(&fail)?;
-            let value = |value| proceed(stop).and_then(|()| decode::value(value, sink.max_value_chars()).map_err(&fail));
+            let value =
+                |value| proceed(stop).and_then(|()| decode::value(value, sink.max_value_chars()).map_err(&fail));
             self.gave_rows = true;
             if sink.row(&row.sql_values().iter().map(value).collect::<Result<Vec<_>>>()?) == Flow::Full {
                 break;

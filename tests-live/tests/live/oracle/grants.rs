@@ -35,7 +35,11 @@ pub const GRANTS: &[Grant] = &[
         take: &["DROP FUNCTION act"],
         named: "EXECUTE on {schema}.ACT",
     },
-    Grant { give: &["CREATE VIEW {user}.own AS SELECT 1 n FROM dual"], take: &["DROP VIEW {user}.own"], named: "OWNER" },
+    Grant {
+        give: &["CREATE VIEW {user}.own AS SELECT 1 n FROM dual"],
+        take: &["DROP VIEW {user}.own"],
+        named: "OWNER",
+    },
     // A role within a role that is not enabled.
     Grant {
         give: &[

@@ -25,7 +25,8 @@ async fn the_server_finds_no_sequence_advance_in_what_the_guard_allows(db: &Db) 
     const NOISE: &[&str] = &["'", "\"", "\\", "q'", "]", "]'", "!", "/*", "*/", "--", "\r", "\n", "’", "＇", "1", ""];
     db.execute("CREATE SEQUENCE canary NOCACHE").await?;
     let position = "SELECT last_number FROM dba_sequences WHERE sequence_owner = '{schema}'";
-    let (before, mut server, mut random) = (db.query(position).await?, db.connect().await?, fastrand::Rng::with_seed(1));
+    let (before, mut server, mut random) =
+        (db.query(position).await?, db.connect().await?, fastrand::Rng::with_seed(1));
     let mut valid = 0;
     for _ in 0..5000 {
         let (open, close) = ENCLOSURES[random.usize(..ENCLOSURES.len())];
@@ -60,7 +61,8 @@ async fn the_catalogue_role_passes_the_audit(db: &Db) -> Outcome {
 async fn a_returned_date_works_as_a_parameter_in_the_configured_schema(db: &Db) -> Outcome {
     let client = db.client_as(&db.reader.with("SCHEMA", db.schema().to_lowercase())).await;
     for day in ["2024-02-29", "2024-02-29T00:00:00"] {
-        let arguments = json!({"sql": "SELECT n FROM one_row WHERE DATE '2024-02-29' = :day", "parameters": {"day": day}});
+        let arguments =
+            json!({"sql": "SELECT n FROM one_row WHERE DATE '2024-02-29' = :day", "parameters": {"day": day}});
         assert_eq!(client.call("run_query", arguments).await.rows(), json!([[1]]));
     }
     Ok(())
@@ -76,7 +78,8 @@ async fn objects_and_xml_come_as_text(db: &Db) -> Outcome {
 }
 
 async fn identities_virtual_columns_and_expression_indexes_are_described(db: &Db) -> Outcome {
-    db.execute("CREATE TABLE item (id NUMBER GENERATED ALWAYS AS IDENTITY, name VARCHAR2(9), twice AS (id * 2))").await?;
+    db.execute("CREATE TABLE item (id NUMBER GENERATED ALWAYS AS IDENTITY, name VARCHAR2(9), twice AS (id * 2))")
+        .await?;
     db.execute("CREATE UNIQUE INDEX item_name ON item (UPPER(name))").await?;
     db.grant_read().await?;
     let shape = describe(&db.client().await, "item").await;

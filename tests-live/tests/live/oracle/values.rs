@@ -30,7 +30,12 @@ pub const VALUES: &[ValueCase] = &[
     ("DATE", "TIMESTAMP '2024-02-29 23:59:58'", r#""2024-02-29T23:59:58""#, "timestamp"),
     ("DATE", "DATE '-0044-03-15'", r#""-0044-03-15T00:00:00""#, "timestamp"),
     ("TIMESTAMP(9)", "TIMESTAMP '2024-01-02 03:04:05.123456789'", r#""2024-01-02T03:04:05.123456789""#, "timestamp"),
-    ("TIMESTAMP WITH TIME ZONE", "TIMESTAMP '2024-01-02 03:04:05 -03:30'", r#""2024-01-02T03:04:05-03:30""#, "timestamptz"),
+    (
+        "TIMESTAMP WITH TIME ZONE",
+        "TIMESTAMP '2024-01-02 03:04:05 -03:30'",
+        r#""2024-01-02T03:04:05-03:30""#,
+        "timestamptz",
+    ),
     (LOCAL, "TIMESTAMP '2024-01-02 03:04:05 +02:00'", r#""2024-01-02T01:04:05+00:00""#, "timestamptz"),
     ("INTERVAL DAY TO SECOND", "INTERVAL '-1 02:03:04.5' DAY TO SECOND", r#""-01 02:03:04.5""#, "unknown"),
     ("INTERVAL YEAR TO MONTH", "INTERVAL '1-2' YEAR TO MONTH", r#""+01-02""#, "unknown"),

@@ -1,4 +1,4 @@
-SELECT NULLIF(d.username, USER) AS holder, d.privilege, d.schema
+SELECT NULLIF(d.username, USER) AS holder, d.privilege || DECODE(d.admin_option, 'YES', ' (WITH ADMIN OPTION)') AS privilege, d.schema
 FROM sys.user_schema_privs d
 UNION
 SELECT r.role, r.privilege, r.schema
