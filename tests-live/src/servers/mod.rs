@@ -3,11 +3,8 @@
 mod certificates;
 mod daemon;
 mod host;
-<<<<<<< HEAD
 mod mysql;
-=======
 mod oracle;
->>>>>>> cdf7571 (Document Oracle, audit grant options, and check its SQL in CI)
 mod pgbouncer;
 mod postgres;
 mod sqlite;

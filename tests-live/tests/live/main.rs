@@ -1,11 +1,8 @@
 //! The live suite. `suite` states each behaviour once for all engines; an engine's module has its fixture and the
 //! tests of what only it does.
 
-<<<<<<< HEAD
 mod mysql;
-=======
 mod oracle;
->>>>>>> cdf7571 (Document Oracle, audit grant options, and check its SQL in CI)
 mod postgres;
 mod sqlite;
 mod suite;
