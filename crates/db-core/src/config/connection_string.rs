@@ -1,10 +1,10 @@
 //! URLs and ADO.NET strings. No problem reported here repeats a value, or text that could be part of a password.
 
 use percent_encoding::percent_decode_str;
-use url::Url;
+use url::{ParseError, Url};
 
-use super::fields::normalized;
-use super::{Fields, Keyword};
+use super::fields::{PLACEHOLDER, normalized};
+use super::{Fields, Keyword, ado_pairs};
 
 /// Tuning that every .NET driver has.
 const COMMON_KEYWORDS: &[Keyword] = &[Keyword::Unused(&[
@@ -31,8 +31,11 @@ impl Fields {
     pub(super) fn add_connection_string(&mut self, text: &str, source: &str) {
         let text = text.trim();
         let is_scheme = |scheme: &str| scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.:".contains(c));
-        let pairs = match text.split_once("://") {
-            Some((scheme, _)) if is_scheme(scheme) => self.add_url(text, source),
+        let is_url = text.split_once("://").is_some_and(|(scheme, _)| is_scheme(scheme));
+        // An unescaped `?` in a URL's password makes the rest of it look like the query.
+        let hide_names = is_url && text.split_once('?').is_some_and(|(_, query)| query.contains('@'));
+        let pairs = match () {
+            _ if is_url => self.add_url(text, source),
             _ if self.engine.default_port.is_none() && !text.contains('=') => {
                 self.set("PATH", text, source.to_owned());
                 Ok(Vec::new())
@@ -40,14 +43,14 @@ impl Fields {
             _ => ado_pairs(text),
         };
         match pairs {
-            Ok(pairs) => self.add_keywords(&pairs, source),
-            Err(complaint) => self.problem(format!("Cannot read {source}: {complaint}.")),
+            Ok(pairs) => self.add_keywords(&pairs, source, hide_names),
+            Err(complaint) => self.unreadable(format!("Cannot read {source}: {complaint}.")),
         }
     }
 
     fn add_url(&mut self, text: &str, source: &str) -> Result<Vec<(String, String)>, String> {
         const ESCAPE: &str = "write any of @ : / ? # % in the user or password as %40 %3A %2F %3F %23 %25";
-        let url = Url::parse(text).map_err(|error| format!("{error}; {ESCAPE}"))?;
+        let url = parse_url(text).map_err(|error| format!("{error}; {ESCAPE}"))?;
         // SQLAlchemy names its driver after a plus sign.
         if !self.engine.url_schemes.contains(&url.scheme().split('+').next().unwrap_or_default()) {
             return Err(format!("a URL must begin with {}://", self.engine.url_schemes.join(":// or ")));
@@ -73,7 +76,7 @@ impl Fields {
         };
         for (name, part) in parts {
             if let Some(part) = part.filter(|part| !part.is_empty()) {
-                self.set(name, &decoded(part)?, format!("The {} in {source}", name.to_lowercase()));
+                self.set_from_string(name, &decoded(part)?, format!("The {} in {source}", name.to_lowercase()));
             }
         }
         let pairs = url.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty());
@@ -83,20 +86,16 @@ impl Fields {
             .collect()
     }
 
-    fn add_keywords(&mut self, pairs: &[(String, String)], source: &str) {
+    /// `hide_names` is for a string in which any keyword could be a stray piece of the password.
+    fn add_keywords(&mut self, pairs: &[(String, String)], source: &str, hide_names: bool) {
         let mut after_password = false;
         for (position, (key, value)) in pairs.iter().enumerate() {
             let name = normalized(key);
-            let keyword = self.engine.keywords.iter().chain(COMMON_KEYWORDS).find(|keyword| {
-                let (Keyword::Field(_, names)
-                | Keyword::ConnectSeconds(names)
-                | Keyword::Unused(names)
-                | Keyword::Unsupported { names, .. }) = keyword;
-                names.contains(&name.as_str())
-            });
-            let origin = format!("`{key}` in {source}");
+            let keyword = self.keywords().find(|keyword| keyword.names().contains(&name.as_str()));
+            let origin = format!("`{}` in {source}", key.replace(char::is_whitespace, " "));
             match keyword {
-                Some(Keyword::Field(field, _)) => self.set(field, value, origin),
+                Some(Keyword::Field(field, _)) => self.set_from_string(field, value, origin),
+                Some(Keyword::ConnectSeconds(_)) if value.is_empty() => {}
                 Some(Keyword::ConnectSeconds(_)) => match value.parse::<u32>() {
                     Ok(0) => {}
                     Ok(seconds) => self.set("CONNECT_TIMEOUT_MS", &format!("{seconds}000"), origin),
@@ -108,63 +107,55 @@ impl Fields {
                         self.problem(format!("{origin} is not supported, and is too important to ignore. Remove it."));
                     }
                 }
-                None if after_password || !key.chars().all(|c| c.is_ascii_alphabetic() || " _-".contains(c)) => {
-                    self.problem(format!(
-                        "Keyword number {} in {source} is unknown. If it is part of the password, quote the password.",
-                        position + 1
-                    ));
+                None => {
+                    let is_plain = key.chars().all(|c| c.is_ascii_alphabetic() || " _-".contains(c));
+                    let problem = if hide_names || after_password || self.is_unreadable() || !is_plain {
+                        format!(
+                            "Keyword number {} in {source} is unknown. If it is part of the password, quote or escape \
+                             the password.",
+                            position + 1
+                        )
+                    } else {
+                        format!("{origin} is not a keyword that {} knows.", self.engine.title)
+                    };
+                    let guess = self.similar_keyword(&name).map(|known| format!(" Did you mean `{known}`?"));
+                    self.problem(problem + &guess.unwrap_or_default());
                 }
-                None => self.problem(format!("{origin} is not a keyword that {} knows.", self.engine.title)),
             }
             after_password = match keyword {
-                Some(Keyword::Field("PASSWORD", _)) => !value.contains("{password}"),
-                Some(_) => false,
-                None => after_password,
+                Some(Keyword::Field("PASSWORD", _)) => !value.eq_ignore_ascii_case(PLACEHOLDER),
+                // A password can hold `;port=` as well as any other text.
+                _ => after_password || name.contains("pas") || name.contains("pw"),
             };
         }
     }
-}
 
-/// `key=value;` pairs. A value may stand in single or double quotes, within which that quote is doubled.
-pub fn ado_pairs(mut rest: &str) -> Result<Vec<(String, String)>, String> {
-    let mut pairs = Vec::new();
-    loop {
-        rest = rest.trim_start_matches(|c: char| c == ';' || c.is_whitespace());
-        if rest.is_empty() {
-            return Ok(pairs);
+    /// A server repeats a wrong user or database in its errors, so a password that slipped into one must stop here.
+    fn set_from_string(&mut self, field: &'static str, value: &str, origin: String) {
+        let text = normalized(value);
+        if field != "PASSWORD" && ["password=", "pwd="].iter().any(|keyword| text.contains(keyword)) {
+            self.unreadable(format!("{origin} runs on into the password. A separator, such as `;`, is missing."));
+        } else {
+            self.set(field, value, origin);
         }
-        let part = pairs.len() + 1;
-        let (key, after_key) = rest.split_once('=').filter(|(key, _)| !key.contains(';')).ok_or_else(|| {
-            format!("part {part} is not `keyword=value`; put a value that holds `;` in double quotes")
-        })?;
-        rest = after_key.trim_start();
-        let value = match rest.chars().next() {
-            Some(quote @ ('"' | '\'')) => {
-                let (value, after) =
-                    quoted(&rest[1..], quote).ok_or_else(|| format!("the quote in part {part} is never closed"))?;
-                rest = after.trim_start();
-                if !rest.is_empty() && !rest.starts_with(';') {
-                    return Err(format!("part {part} goes on after its closing quote; double a quote inside a value"));
-                }
-                value
-            }
-            _ => {
-                let (value, after) = rest.split_once(';').unwrap_or((rest, ""));
-                rest = after;
-                value.trim_end().to_owned()
-            }
-        };
-        pairs.push((key.trim().to_owned(), value));
+    }
+
+    fn keywords(&self) -> impl Iterator<Item = &'static Keyword> + use<> {
+        self.engine.keywords.iter().chain(COMMON_KEYWORDS)
+    }
+
+    fn similar_keyword(&self, name: &str) -> Option<&'static str> {
+        let mut known = self.keywords().flat_map(Keyword::names).copied();
+        known.find(|known| {
+            known.len() > 4 && known.len().abs_diff(name.len()) < 2 && strsim::osa_distance(known, name) < 2
+        })
     }
 }
 
-fn quoted(mut rest: &str, quote: char) -> Option<(String, &str)> {
-    let mut value = String::new();
-    loop {
-        let (inside, after) = rest.split_once(quote)?;
-        value.push_str(inside);
-        let Some(more) = after.strip_prefix(quote) else { return Some((value, after)) };
-        value.push(quote);
-        rest = more;
+/// libpq lets a URL leave its host out, usually to name a socket's folder in the query.
+fn parse_url(text: &str) -> Result<Url, ParseError> {
+    match Url::parse(text) {
+        Err(ParseError::EmptyHost) => Url::parse(&text.replacen("@/", "@localhost/", 1)),
+        parsed => parsed,
     }
 }

@@ -42,6 +42,16 @@ pub enum Keyword {
     Unsupported { names: &'static [&'static str], harmless: &'static [&'static str] },
 }
 
+impl Keyword {
+    pub(super) fn names(&self) -> &'static [&'static str] {
+        let (Self::Field(_, names)
+        | Self::ConnectSeconds(names)
+        | Self::Unused(names)
+        | Self::Unsupported { names, .. }) = self;
+        names
+    }
+}
+
 impl Variable {
     pub const fn new(suffix: &'static str, default: &'static str, help: &'static str) -> Self {
         Self { suffix, default, help }

@@ -11,6 +11,7 @@ use crate::{Connector, Limits};
 
 /// The longest timeout that every server can be told: a little under 2^31 ms.
 pub(super) const MAX_MILLISECONDS: u64 = 2_000_000_000;
+pub(super) const PLACEHOLDER: &str = "{password}";
 
 struct Field {
     value: SecretString,
@@ -25,11 +26,12 @@ pub struct Fields {
     from_variables: bool,
     values: BTreeMap<&'static str, Field>,
     problems: Vec<String>,
+    is_unreadable: bool,
 }
 
 impl Fields {
     pub(super) fn new(engine: &'static Engine, from_variables: bool) -> Self {
-        Self { engine, from_variables, values: BTreeMap::new(), problems: Vec::new() }
+        Self { engine, from_variables, values: BTreeMap::new(), problems: Vec::new(), is_unreadable: false }
     }
 
     /// Reads a URL or an ADO.NET string.
@@ -39,14 +41,26 @@ impl Fields {
         fields
     }
 
-    /// Puts `password` wherever a value holds `{password}`, and tells whether one did.
+    /// Puts `password` wherever the password holds `{password}`, in any letter case, and tells whether it did.
     pub fn fill_password(&mut self, password: &str) -> bool {
-        let mut filled = false;
-        if let Some(field) = self.values.get_mut("PASSWORD") {
-            filled = field.value.expose_secret().contains("{password}");
-            field.value = field.value.expose_secret().replace("{password}", password).into();
+        let Some(field) = self.values.get_mut("PASSWORD") else { return false };
+        let mut text = field.value.expose_secret().to_owned();
+        let starts: Vec<_> = text.to_ascii_lowercase().rmatch_indices(PLACEHOLDER).map(|(start, _)| start).collect();
+        for &start in &starts {
+            text.replace_range(start..start + PLACEHOLDER.len(), password);
         }
-        filled
+        field.value = text.into();
+        !starts.is_empty()
+    }
+
+    /// Whether a connection string was too broken to tell what it sets.
+    pub fn is_unreadable(&self) -> bool {
+        self.is_unreadable
+    }
+
+    pub(super) fn unreadable(&mut self, problem: String) {
+        self.is_unreadable = true;
+        self.problem(problem);
     }
 
     /// Builds the engine's connector and sets the connect timeout, or lists every problem. None holds a secret.
@@ -124,7 +138,10 @@ impl Fields {
 
     /// Records a problem with a setting. It never shows the value, which could be a misplaced password.
     pub fn report<T>(&mut self, name: &str, complaint: &str) -> Option<T> {
-        self.problem(format!("{} {complaint}.", self.label(name)));
+        // What is missing may well stand in the part that could not be read.
+        if !self.is_unreadable || self.values.contains_key(name) {
+            self.problem(format!("{} {complaint}.", self.label(name)));
+        }
         None
     }
 }

@@ -1,12 +1,13 @@
 //! From variables or a connection string to an engine's connector, with every problem listed at once.
 
+mod ado;
 mod connection_string;
 mod endpoint;
 mod engine;
 mod environment;
 mod fields;
 
-pub use connection_string::ado_pairs;
+pub use ado::ado_pairs;
 pub use endpoint::Endpoint;
 pub use engine::{Engine, Keyword, Variable};
 pub use environment::{Loaded, load};
