@@ -5,6 +5,7 @@
 mod client;
 mod db;
 mod fixture;
+pub mod gateway;
 mod login;
 mod outcome;
 mod proxy;

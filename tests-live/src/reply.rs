@@ -38,6 +38,12 @@ impl Reply {
         self.ok()["rows"].take()
     }
 
+    /// Asserts that a call to the gateway, whose errors are prose, failed with `text` in its message.
+    #[track_caller]
+    pub fn fails_with(&self, text: &str) {
+        assert!(self.is_error && self.text.contains(text), "expected an error with {text:?}: {:.2000}", self.text);
+    }
+
     /// The error's code, if the call failed.
     #[track_caller]
     pub fn code(&self) -> Option<String> {

@@ -57,7 +57,7 @@ fn open_engine(
     mut settings: Settings,
 ) -> Result<Database, Vec<String>> {
     let mut fields = Fields::from_connection_string(engine, connection.text);
-    if connection.password.is_some_and(|password| !fields.fill_password(password)) {
+    if connection.password.is_some_and(|password| !fields.fill_password(password)) && !fields.is_unreadable() {
         fields.problem(
             "PasswordEnvVar is set, but the connection string has no {password} placeholder as its password.".into(),
         );

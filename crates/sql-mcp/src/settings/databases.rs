@@ -120,5 +120,5 @@ fn missing_password(variable: Option<&str>, connection: &Connection) -> Option<S
 
 /// People paste the password itself into `PasswordEnvVar`, and then it must not be shown.
 fn looks_like_a_variable(name: &str) -> bool {
-    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && (name.contains('_') || name == name.to_uppercase())
+    name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_') && name.contains(char::is_alphabetic)
 }
