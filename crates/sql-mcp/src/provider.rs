@@ -39,10 +39,10 @@ impl Provider {
     /// Connects to nothing yet. No problem holds a secret.
     pub fn open(self, connection: &Connection, settings: Settings) -> Result<Database, Vec<String>> {
         let engine: Option<&'static Engine> = match self {
-            Self::SqlServer => None,
+            Self::SqlServer => Some(&mssql_mcp::ENGINE),
             Self::Postgres => Some(&pg_mcp::ENGINE),
             Self::MySql => Some(&mysql_mcp::ENGINE),
-            Self::Oracle => None,
+            Self::Oracle => Some(&oracle_mcp::ENGINE),
             Self::Sqlite => Some(&sqlite_mcp::ENGINE),
             Self::Connector => return crate::connector::open(connection, settings),
         };

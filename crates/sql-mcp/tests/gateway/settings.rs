@@ -194,3 +194,41 @@ async fn a_missing_password_costs_only_its_database_and_oddities_get_warnings() 
     gateway.logged("WARN Database 'shop' has AllowWritableLogin set", 1).await;
     assert!(!(gateway.process.log() + &gateway.get("/health/ready").await.body).contains("Pa55word"));
 }
+
+#[tokio::test]
+async fn each_provider_takes_its_usual_strings_without_connecting() {
+    let strings = [
+        ("Postgres", "Host=db;Port=5432;Database=myapp;Username=agent;Password={password}"),
+        ("Postgres", "Server=db;Database=myapp;User ID=agent;Pwd={password};Maximum Pool Size=5;SSL Mode=Require;"),
+        ("Postgres", "postgresql://agent:{password}@db/myapp?sslmode=require"),
+        ("MySql", "Server=db;Port=3306;Database=myapp;User Id=agent;Password={password}"),
+        (
+            "MySql",
+            "Host=db;Initial Catalog=myapp;Uid=agent;Pwd={password};SslMode=Required;Pooling=true;CharSet=utf8mb4",
+        ),
+        ("MySql", "mysql://agent:{password}@db:3306/myapp"),
+        ("SqlServer", "Server=db,1433;Database=myapp;User Id=agent;Password={password};TrustServerCertificate=true"),
+        (
+            "SqlServer",
+            r"Data Source=db\one;Initial Catalog=myapp;UID=agent;PWD={password};MultipleActiveResultSets=True",
+        ),
+        (
+            "SqlServer",
+            "Server=tcp:db,1433;Database=a;User ID=b;Password={password};Persist Security Info=False;Encrypt=True",
+        ),
+        ("Oracle", "Data Source=db:1521/ORCLPDB1;User Id=agent;Password={password}"),
+        (
+            "Oracle",
+            "Data Source=(DESCRIPTION=(ADDRESS=(PROTOCOL=TCP)(HOST=db)(PORT=1521))(CONNECT_DATA=(SERVICE_NAME=a)));User Id=b;Password={password};Min Pool Size=1",
+        ),
+    ];
+    let entries = strings.iter().enumerate().map(|(index, (provider, text))| {
+        json!({"Name": index.to_string(), "Provider": provider, "ConnectionString": text, "PasswordEnvVar": "PW"})
+    });
+    let folder = Folder::new(&json!({"Databases": Value::from_iter(entries)}));
+    let gateway = Gateway::start(folder.command().env("PW", r#" a;b='c" {d} "#)).await;
+    let list = gateway.call("list_databases", json!({})).await.ok();
+    let providers: Vec<_> = list.as_array().unwrap().iter().map(|each| each["provider"].clone()).collect();
+    assert_eq!(providers, strings.map(|(provider, _)| provider));
+    assert!(!gateway.process.log().contains("WARN"), "{}", gateway.process.log());
+}
