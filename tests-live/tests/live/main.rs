@@ -1,6 +1,7 @@
 //! The live suite. `suite` states each behaviour once for all engines; an engine's module has its fixture and the
 //! tests of what only it does.
 
+mod gateway;
 mod mysql;
 mod oracle;
 mod postgres;
@@ -14,5 +15,6 @@ fn main() -> std::process::ExitCode {
     postgres::register(&mut live);
     sqlite::register(&mut live);
     mysql::register(&mut live);
+    gateway::register(&mut live);
     live.run()
 }
