@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::result::to_json;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A server can quote a whole value in its message.
@@ -71,7 +73,7 @@ pub struct Error {
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: shortened(message.into()), recovery: None, cause: Cause::Other }
+        Self { code, message: shortened(&message.into(), MAX_MESSAGE_CHARS), recovery: None, cause: Cause::Other }
     }
 
     pub fn invalid_argument(message: impl Into<String>) -> Self {
@@ -92,13 +94,24 @@ impl Error {
     }
 
     pub fn with_recovery(mut self, recovery: impl Into<String>) -> Self {
-        self.recovery = Some(shortened(recovery.into()));
+        self.recovery = Some(shortened(&recovery.into(), MAX_MESSAGE_CHARS));
         self
     }
 
     pub fn with_cause(mut self, cause: Cause) -> Self {
         self.cause = cause;
         self
+    }
+
+    /// The error as JSON, with its texts shortened as far as it takes to fit.
+    pub fn to_json_within(&self, max_bytes: usize) -> String {
+        let (mut json, mut max_chars) = (to_json(self), MAX_MESSAGE_CHARS);
+        while json.len() > max_bytes && max_chars > 0 {
+            max_chars = max_chars / 4 * 3;
+            let recovery = self.recovery.as_deref().map(|recovery| shortened(recovery, max_chars));
+            json = to_json(&Self { message: shortened(&self.message, max_chars), recovery, ..self.clone() });
+        }
+        json
     }
 
     /// Whether the database itself was out of reach, as opposed to one statement failing.
@@ -109,13 +122,13 @@ impl Error {
 }
 
 /// Keeps both ends, since a message closes with the server's code and position.
-fn shortened(text: String) -> String {
+fn shortened(text: &str, max_chars: usize) -> String {
     let length = text.chars().count();
-    if length <= MAX_MESSAGE_CHARS {
-        return text;
+    if length <= max_chars {
+        return text.to_owned();
     }
-    let start: String = text.chars().take(MAX_MESSAGE_CHARS - 300).collect();
-    let end: String = text.chars().skip(length - 200).collect();
+    let start: String = text.chars().take(max_chars / 4 * 3).collect();
+    let end: String = text.chars().skip(length - max_chars / 5).collect();
     format!("{start} … [shortened] … {end}")
 }
 

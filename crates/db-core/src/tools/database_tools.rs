@@ -100,6 +100,10 @@ impl Toolbox for DatabaseTools {
         })
     }
 
+    fn error_text(&self, error: &Error) -> String {
+        error.to_json_within(self.database.settings().limits.max_payload_bytes)
+    }
+
     async fn close(&self) {
         self.database.close().await;
     }
