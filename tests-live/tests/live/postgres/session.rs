@@ -12,6 +12,7 @@ pub fn tests() -> Vec<Test<Db>> {
         an_error_after_some_rows_gives_no_rows_and_has_its_position,
         a_function_can_neither_write_nor_leave_anything_in_the_session,
         the_roles_own_settings_change_neither_the_guard_nor_a_value,
+        the_dbas_shorter_statement_timeout_is_never_lifted,
         the_usual_read_only_recipes_pass,
         a_database_in_another_encoding_reads_right,
         a_value_of_hundreds_of_megabytes_streams_past,
@@ -108,6 +109,17 @@ async fn the_roles_own_settings_change_neither_the_guard_nor_a_value(db: &Db) ->
     let reply = client.query(r"SELECT 'a\', 'é表\', timestamptz '2024-01-01 00:00Z'").await;
     assert_eq!(reply.rows(), json!([["a\\", "é表\\", "2024-01-01T05:45:00+05:45"]]));
     client.call("describe_table", json!({"table": "customer"})).await.ok();
+    Ok(())
+}
+
+async fn the_dbas_shorter_statement_timeout_is_never_lifted(db: &Db) -> Outcome {
+    for (set, shown) in
+        [("0", "31s"), ("1d", "31s"), ("2h", "31s"), ("5min", "31s"), ("20s", "20s"), ("9001ms", "9001ms")]
+    {
+        let login = db.new_login().await?;
+        db.execute_for(&login, &[&format!("ALTER ROLE {{user}} SET statement_timeout = '{set}'")]).await?;
+        assert_eq!(db.client_as(&login).await.query("SHOW statement_timeout").await.rows(), json!([[shown]]));
+    }
     Ok(())
 }
 
