@@ -46,6 +46,8 @@ pub fn run(options: &Options) -> Result<()> {
     cargo::run(build.args(scope))?;
 
     let mut test = cargo("test");
+    // A panic names its line. Its backtrace would add only the async runtime's frames.
+    test.env("RUST_BACKTRACE", "0");
     test.env(SELECTION_VARIABLE, selection.join(",")).envs(options.strict.then_some((STRICT_VARIABLE, "1")));
     cargo::run(test.args(scope).arg("--").args(&options.filter).args(&options.runner_arguments))
 }

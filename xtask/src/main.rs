@@ -2,6 +2,7 @@
 
 mod bench;
 mod cargo;
+mod demo;
 mod live;
 
 use clap::Parser;
@@ -9,6 +10,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "The project's chores")]
 enum Chore {
+    /// Shows an agent's conversation with sqlite-mcp on a sample database
+    Demo(demo::Options),
     /// Runs the live suite against real database servers
     Live(live::Options),
     /// Measures the product
@@ -20,6 +23,7 @@ enum Chore {
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
+        Chore::Demo(options) => demo::run(&options),
         Chore::Live(options) => live::run(&options),
         Chore::Bench { benchmark } => bench::run(benchmark.as_ref()),
     }
