@@ -24,10 +24,12 @@ pub(super) fn launch(host: &mut Host, bin: &Path) -> Outcome<(Login, Certificate
     host.run(initdb.args(["--pgdata", &data, "--pwfile", &host.write("password", &password)?]))?;
 
     let tls = host.certificates()?;
+    // In a file, so that a test can turn it off.
+    host.write("data/postgresql.auto.conf", "ssl = on\n")?;
     let mut postgres = Command::new(program(Some(bin), "postgres")?);
     postgres.args(["-D", &data, "-p", &port.to_string(), "-h", "127.0.0.1", "-k", &host.path("")]);
-    postgres.args(["--fsync=off", "--max_connections=300", "--ssl=on"]);
+    postgres.args(["--fsync=off", "--max_connections=300"]);
     postgres.args([format!("--ssl_cert_file={}", tls.certificate), format!("--ssl_key_file={}", tls.key)]);
-    host.serve(&postgres, "INT", "ready to accept connections")?;
+    host.serve(&postgres, "INT", "is ready to accept")?;
     Ok((Login::on_loopback(port, "postgres", "postgres", &password), tls))
 }

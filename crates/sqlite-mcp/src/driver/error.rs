@@ -26,6 +26,10 @@ pub fn of_statement(error: rusqlite::Error, sql: &CheckedSql) -> Error {
         .or((message.contains("syntax error") || message.contains("unrecognized token")).then_some(Cause::Syntax))
         .unwrap_or_default();
     let code = match failure.code {
+        // rusqlite cannot show the authorizer a name that is not valid UTF-8, and denies it.
+        Sqlite::AuthorizationForStatementDenied if message.contains(char::REPLACEMENT_CHARACTER) => {
+            ErrorCode::UnsupportedType
+        }
         Sqlite::ReadOnly | Sqlite::AuthorizationForStatementDenied => ErrorCode::WriteNotPermitted,
         Sqlite::CannotOpen | Sqlite::NotADatabase | Sqlite::DatabaseCorrupt => ErrorCode::DatabaseUnavailable,
         Sqlite::TooBig | Sqlite::OutOfMemory | Sqlite::DiskFull => ErrorCode::ResourceLimit,
@@ -41,6 +45,9 @@ pub fn of_statement(error: rusqlite::Error, sql: &CheckedSql) -> Error {
             "Work on less data at once. No value may be larger than {} MiB.",
             MAX_VALUE_BYTES >> 20
         )),
+        ErrorCode::UnsupportedType => {
+            error.with_recovery("That name is not valid UTF-8. Select the other columns by name, or have it renamed.")
+        }
         _ => error.with_cause(cause),
     }
 }

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod connection;
+mod deployments;
 mod grants;
 mod session;
 mod values;
@@ -12,6 +13,8 @@ pub fn register(live: &mut Suite) {
     live.fixture("postgres", &FIXTURE);
     live.on("postgres", catalogue::tests());
     live.on("postgres", session::tests());
+    live.on("postgres-15", deployments::tests());
+    live.on("postgres-latest", deployments::tests());
 }
 
 static FIXTURE: Fixture = Fixture {

@@ -21,6 +21,8 @@ pub fn tests() -> Vec<Test<Db>> {
         virtual_tables_work_and_a_broken_view_hides_nothing_else,
         implied_keys_and_generated_columns_are_described,
         a_misspelled_quoted_name_is_an_error_not_a_string,
+        a_name_that_is_not_utf8_hides_nothing_else,
+        a_utf16_file_reads_like_any_other,
         runaway_memory_is_an_error_and_the_process_lives,
     ]
 }
@@ -136,6 +138,32 @@ async fn a_misspelled_quoted_name_is_an_error_not_a_string(db: &Db) -> Outcome {
     assert_mentions(&client.query(r#"SELECT "emial" FROM customer"#).await.error("object_not_found"), "email");
     client.query(r#"SELECT label, "lable" FROM legacy"#).await.error("object_not_found");
     assert_eq!(client.query(r#"SELECT "label" FROM legacy"#).await.rows(), json!([["plain text"]]));
+    Ok(())
+}
+
+async fn a_name_that_is_not_utf8_hides_nothing_else(db: &Db) -> Outcome {
+    db.execute(
+        "CREATE TABLE x_QQ (n); CREATE TABLE x_größe (n, QQ); INSERT INTO x_größe VALUES (1, 2);
+         PRAGMA writable_schema = on;
+         UPDATE sqlite_schema SET name = replace(name, 'QQ', x'f6df'), tbl_name = replace(tbl_name, 'QQ', x'f6df'),
+                                  sql = replace(sql, 'QQ', x'f6df')",
+    )
+    .await?;
+    let client = db.client().await;
+    assert_eq!(names(&client, json!({"namePattern": "x%"})).await, ["x_größe"]);
+    assert_eq!(describe(&client, "x_größe").await["columns"][0]["name"], "n");
+    assert_mentions(&client.query("SELECT * FROM x_größe").await.error("unsupported_type"), "UTF-8");
+    assert_eq!(client.query("SELECT n FROM x_größe").await.rows(), json!([[1]]));
+    Ok(())
+}
+
+async fn a_utf16_file_reads_like_any_other(db: &Db) -> Outcome {
+    let path = beside(db, "utf16");
+    let script = "PRAGMA encoding = 'UTF-16be'; CREATE TABLE 顧客😀 (é); INSERT INTO 顧客😀 VALUES ('Zoë 😀')";
+    rusqlite::Connection::open(&path)?.execute_batch(script)?;
+    let client = db.client_as(&db.reader.with("PATH", path)).await;
+    assert_eq!(names(&client, json!({})).await, ["顧客😀"]);
+    assert_eq!(client.query("SELECT é FROM 顧客😀").await.rows(), json!([["Zoë 😀"]]));
     Ok(())
 }
 

@@ -26,7 +26,8 @@ async fn doctor_passes_a_reader_and_names_the_step_that_fails(db: &Db) -> Outcom
     for (login, step) in [
         (db.reader.with("SERVER", "127.0.0.1").with("PORT", free_port()?), "FAIL network"),
         (db.reader.with("PASSWORD", "Wr0ng-secret"), "FAIL login"),
-        (db.reader.with("DATABASE", format!("{}_none", db.name)), "FAIL login"),
+        // Past any pooler, which would keep trying.
+        (db.reader.with("PORT", db.admin.port()).with("DATABASE", format!("{}_none", db.name)), "FAIL login"),
         (db.new_writer().await?, "FAIL posture"),
     ] {
         let (code, report) = run_binary(db, &login, &["doctor"]).await?;

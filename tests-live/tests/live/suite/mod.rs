@@ -74,13 +74,13 @@ pub async fn assert_works(db: &Db, client: &Client) {
 }
 
 /// A client that has connected, and whose deadline is too far off to be what stops a statement.
-async fn patient_client(db: &Db, login: &Login) -> Client {
+pub async fn patient_client(db: &Db, login: &Login) -> Client {
     let client = db.client_as(&login.with("QUERY_TIMEOUT_MS", 600_000)).await;
     assert_works(db, &client).await;
     client
 }
 
-fn begin_slow(db: &Db, client: &Client) -> Pending {
+pub fn begin_slow(db: &Db, client: &Client) -> Pending {
     client.begin("run_query", json!({"sql": db.sql(db.fixture.slow)}))
 }
 

@@ -46,7 +46,8 @@ async fn an_agent_goes_from_search_through_describe_to_the_right_rows(db: &Db) -
 async fn describe_connection_reports_posture_and_limits_but_no_password(db: &Db) -> Outcome {
     let reply = db.client().await.call("describe_connection", json!({})).await;
     let (report, facts) = (reply.ok(), db.fixture.engine.dialect.facts());
-    assert_eq!(report["engine"], db.server.kind.engine);
+    assert_eq!(report["dialect"], db.server.kind.engine);
+    assert_ne!(report["engine"].as_str().unwrap(), "");
     assert!(report["engineVersion"].as_str().unwrap().contains(|c: char| c.is_ascii_digit()), "{report}");
     assert_eq!(report["readOnly"]["principalPosture"], "read_only", "{report}");
     assert_eq!(report["readOnly"]["sessionIntent"], if facts.read_only_transactions { "read_only" } else { "none" });
