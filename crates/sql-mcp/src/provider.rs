@@ -38,15 +38,14 @@ impl Provider {
 
     /// Connects to nothing yet. No problem holds a secret.
     pub fn open(self, connection: &Connection, settings: Settings) -> Result<Database, Vec<String>> {
-        let engine: Option<&'static Engine> = match self {
-            Self::SqlServer => Some(&mssql_mcp::ENGINE),
-            Self::Postgres => Some(&pg_mcp::ENGINE),
-            Self::MySql => Some(&mysql_mcp::ENGINE),
-            Self::Oracle => Some(&oracle_mcp::ENGINE),
-            Self::Sqlite => Some(&sqlite_mcp::ENGINE),
+        let engine = match self {
+            Self::SqlServer => &mssql_mcp::ENGINE,
+            Self::Postgres => &pg_mcp::ENGINE,
+            Self::MySql => &mysql_mcp::ENGINE,
+            Self::Oracle => &oracle_mcp::ENGINE,
+            Self::Sqlite => &sqlite_mcp::ENGINE,
             Self::Connector => return crate::connector::open(connection, settings),
         };
-        let engine = engine.ok_or_else(|| vec![format!("This build has no {} provider.", self.name())])?;
         open_engine(engine, connection, settings)
     }
 }

@@ -17,7 +17,7 @@ use hyper::http::request::Parts;
 use rmcp::model::Extensions;
 use serde_json::json;
 
-use crate::settings::Entry;
+use crate::settings::{Entry, folded};
 use call_log::CallLog;
 
 /// The agent whose token a request carried, kept among the request's extensions.
@@ -86,7 +86,6 @@ impl Gateway {
     }
 
     fn database(&self, name: &str) -> Result<&Database> {
-        let folded = |name: &'_ str| name.trim().to_lowercase();
         let exact = self.entries.iter().find(|entry| entry.name == name);
         let entry = exact.or_else(|| self.entries.iter().find(|entry| folded(&entry.name) == folded(name)));
         usable(entry.ok_or_else(|| {

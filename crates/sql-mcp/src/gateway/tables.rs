@@ -7,18 +7,21 @@ use db_core::{Database, Error, Result};
 use serde_json::{Value, json};
 
 use super::Reply;
+use crate::settings::folded;
 
 const LISTED_COMMENT_CHARS: usize = 200;
 /// Room for everything in a list besides its entries.
 const ENVELOPE_BYTES: usize = 200;
+const EMPTY_SCHEMA: &str =
+    "The login can read no table in that schema, or it is a system schema, which only query_database reads.";
 
 pub(super) async fn list(database: &Database, arguments: &Arguments, max_tables: usize) -> Result<Reply> {
     let catalog = database.catalog(false).await?;
-    let [schema, search] = ["schema", "search"].map(|name| arguments.text(name).map(|text| text.trim().to_lowercase()));
+    let [schema, search] = ["schema", "search"].map(|name| arguments.text(name).map(folded));
     let wanted = |object: &&Object| {
         let texts = || std::iter::once(&object.name).chain(&object.description);
-        schema.as_ref().is_none_or(|schema| object.schema.to_lowercase() == *schema)
-            && search.as_ref().is_none_or(|search| texts().any(|text| text.to_lowercase().contains(search)))
+        schema.as_ref().is_none_or(|schema| folded(&object.schema) == *schema)
+            && search.as_ref().is_none_or(|search| texts().any(|text| folded(text).contains(search)))
     };
     let found: Vec<_> = catalog.objects().iter().filter(wanted).collect();
     let mut room = database.settings().limits.max_payload_bytes.saturating_sub(ENVELOPE_BYTES);
@@ -30,11 +33,13 @@ pub(super) async fn list(database: &Database, arguments: &Arguments, max_tables:
     }
     let (shown, total) = (tables.len(), found.len());
     let limit = if shown == max_tables { "MaxTables" } else { "MaxResultBytes" };
-    let note = (shown < total).then(|| {
-        format!(
+    let note = if shown < total {
+        Some(format!(
             "App:{limit} cut this after {shown} of {total}. Narrow it with search or schema, or use search_catalog."
-        )
-    });
+        ))
+    } else {
+        (total == 0 && schema.is_some() && search.is_none()).then(|| EMPTY_SCHEMA.to_owned())
+    };
     let result = without_nulls(json!({"tables": tables, "truncated": shown < total, "note": note}));
     Ok(Reply::of(&result).counting(shown, shown < total))
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use db_core::{Database, Limits, LoginPolicy, Settings};
+use unicode_normalization::UnicodeNormalization;
 
 use super::tree::Node;
 use super::{Environment, Report, Sources};
@@ -15,6 +16,11 @@ pub struct Entry {
     pub provider: Provider,
     /// Or why it cannot be used while this process runs.
     pub database: Result<Database, String>,
+}
+
+/// A name as it is compared: in any letter case, however its accents are encoded.
+pub fn folded(name: &str) -> String {
+    name.trim().nfc().flat_map(char::to_lowercase).collect()
 }
 
 pub fn databases(sources: &Sources, limits: &Limits, environment: &Environment, report: &mut Report) -> Vec<Entry> {
@@ -50,7 +56,11 @@ impl EntryReader<'_> {
         for key in ["Name", "ConnectionString"].into_iter().filter(|key| text(key).is_none()) {
             self.report.problem(format!("{} has no {key}.", about(key)));
         }
-        if text("Name").is_some_and(|name| !self.names.insert(name.to_lowercase())) {
+        if text("Name").is_some_and(|name| name.contains(char::is_control)) {
+            self.report
+                .problem(format!("{} has a line break or another control character in its Name.", about("Name")));
+        }
+        if text("Name").is_some_and(|name| !self.names.insert(folded(name))) {
             self.report.problem(format!("{} is configured more than once; names ignore letter case.", about("Name")));
         }
         let provider = provider(text("Provider"))

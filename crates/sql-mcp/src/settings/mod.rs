@@ -11,7 +11,7 @@ mod network;
 mod sources;
 mod tree;
 
-pub use databases::{Entry, databases};
+pub use databases::{Entry, databases, folded};
 pub use environment::Environment;
 pub use limits::limits;
 pub use listener::{Listener, listeners};

@@ -6,4 +6,5 @@ mod endpoints;
 mod load;
 mod settings;
 mod shop;
+mod start_up;
 mod tools;

@@ -60,9 +60,19 @@ async fn list_tables_is_sorted_and_searches_plain_text_in_any_case() {
     assert_eq!(list(json!({"search": "UMB"})).await, json!({"tables": [view], "truncated": false}));
     assert_eq!(names(&list(json!({"search": "_"})).await["tables"]), ["invoice_line"]);
     assert_eq!(list(json!({"search": "o"})).await["truncated"], false, "exactly MaxTables entries are complete");
-    for nothing in [json!({"search": "%"}), json!({"schema": "other"})] {
-        assert_eq!(list(nothing).await, json!({"tables": [], "truncated": false}));
-    }
+    assert_eq!(list(json!({"search": "%"})).await, json!({"tables": [], "truncated": false}));
+    let other = list(json!({"schema": "other"})).await;
+    assert!(other["tables"] == json!([]) && other["note"].as_str().unwrap().contains("system schema"), "{other}");
+}
+
+#[tokio::test]
+async fn a_database_is_found_however_its_name_is_cased_or_composed() {
+    let folder = shop::folder_of(json!({"Databases": [shop::entry("Cafe\u{301}")]}));
+    let client = Client::start(folder.command().arg("--stdio")).await;
+    assert_eq!(
+        client.call("query_database", json!({"dbName": " CAF\u{c9}", "sql": "SELECT 1"})).await.rows(),
+        json!([[1]])
+    );
 }
 
 #[tokio::test]
