@@ -3,6 +3,7 @@
 mod certificates;
 mod daemon;
 mod host;
+mod mssql;
 mod mysql;
 mod oracle;
 mod pgbouncer;
@@ -28,6 +29,7 @@ pub static KINDS: &[&Kind] = &[
     &mysql::MARIADB,
     &sqlite::KIND,
     &oracle::KIND,
+    &mssql::KIND,
     // One line for each kind.
 ];
 

@@ -2,6 +2,7 @@
 //! tests of what only it does.
 
 mod gateway;
+mod mssql;
 mod mysql;
 mod oracle;
 mod postgres;
@@ -16,5 +17,6 @@ fn main() -> std::process::ExitCode {
     sqlite::register(&mut live);
     mysql::register(&mut live);
     gateway::register(&mut live);
+    mssql::register(&mut live);
     live.run()
 }

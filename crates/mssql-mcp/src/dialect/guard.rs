@@ -125,6 +125,8 @@ fn refuse_routines(tokens: &Tokens<'_>) -> Result<()> {
 enum Clause {
     /// Where tables and their hints stand.
     Tables,
+    /// The parentheses after a table's name, which hold hints, or after a function's.
+    HintsOrArguments,
     JoinCondition,
     Other,
 }
@@ -135,7 +137,15 @@ fn refuse_in_table_sources(tokens: &Tokens<'_>) -> Result<()> {
     for (index, token) in tokens.all().iter().enumerate() {
         if token.is("(") {
             outer.push(clause);
-            clause = if clause == Clause::Tables { clause } else { Clause::Other };
+            let before = tokens.before(index);
+            // CONTAINSTABLE and its like take a table.
+            let holds_table =
+                before.is_any(&["FROM", "JOIN", "APPLY", "OJ", ",", "("]) || matches_pattern("*TABLE", before.text);
+            clause = match clause {
+                Clause::Tables if holds_table => Clause::Tables,
+                Clause::Tables | Clause::HintsOrArguments => Clause::HintsOrArguments,
+                _ => Clause::Other,
+            };
         } else if token.is(")") {
             clause = outer.pop().unwrap_or(Clause::Tables);
         } else if token.is_any(&["FROM", "JOIN", "OPTION"])
@@ -146,11 +156,11 @@ fn refuse_in_table_sources(tokens: &Tokens<'_>) -> Result<()> {
             clause = Clause::JoinCondition;
         } else if token.is_any(&["SELECT", "WHERE", "BY", "HAVING"]) {
             clause = Clause::Other;
-        } else if clause == Clause::Tables {
+        } else if matches!(clause, Clause::Tables | Clause::HintsOrArguments) && !tokens.before(index).is(".") {
             let name = folded_name(tokens, index);
             if !outer.is_empty() && WRITE_LOCKS.iter().any(|hint| name.eq_ignore_ascii_case(hint)) {
                 return Err(Reason::Lock.refuse(&name));
-            } else if let Some(name) = four_part_name(tokens, index) {
+            } else if let Some(name) = four_part_name(tokens, index).filter(|_| clause == Clause::Tables) {
                 return Err(Reason::Remote.refuse(&name));
             }
         }
@@ -159,9 +169,7 @@ fn refuse_in_table_sources(tokens: &Tokens<'_>) -> Result<()> {
 }
 
 fn four_part_name(tokens: &Tokens<'_>, start: usize) -> Option<String> {
-    if tokens.at(start).name().is_none() || tokens.before(start).is(".") {
-        return None;
-    }
+    tokens.at(start).name()?;
     let is_part = |index: &usize| {
         tokens.at(*index).is(".") || (tokens.before(*index).is(".") && tokens.at(*index).name().is_some())
     };

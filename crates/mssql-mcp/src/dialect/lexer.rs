@@ -22,13 +22,27 @@ pub fn next_token(scanner: &mut Scanner<'_>) -> Result<TokenKind> {
     } else if first != '$' && is_word_part(first) {
         scanner.eat_while(is_word_part);
         Ok(if first == '@' && second != '@' { TokenKind::Parameter } else { TokenKind::Word })
-    } else if (first.is_ascii_punctuation() || is_currency(first)) && (first, second) != ('$', '(') {
+    } else if is_symbol(scanner) {
         if !scanner.eat("::") {
             scanner.bump();
         }
         Ok(if first == '?' { TokenKind::Positional } else { TokenKind::Symbol })
     } else {
         Err(scanner.ambiguous())
+    }
+}
+
+fn is_symbol(scanner: &Scanner<'_>) -> bool {
+    match (scanner.peek(0), scanner.peek(1)) {
+        // A variable of sqlcmd.
+        ('$', '(') => false,
+        (sign, _) if sign.is_ascii() => sign.is_ascii_punctuation(),
+        // Beside a letter, some parsers take a currency sign for one.
+        (sign, next) => {
+            let touches_word =
+                scanner.previous().is_some_and(is_word_part) || is_word_part(next) && !next.is_ascii_digit();
+            is_currency(sign) && !touches_word
+        }
     }
 }
 
@@ -52,7 +66,7 @@ fn line_comment(scanner: &mut Scanner<'_>) -> Result<TokenKind> {
         return Err(scanner.ambiguous());
     }
     // Not every parser ends a comment at a lone CR, so no quote or comment may open between it and the line feed.
-    let rest_of_line = scanner.rest().split('\n').next().unwrap_or_default();
+    let rest_of_line = scanner.rest().split("--").next().unwrap_or_default().split('\n').next().unwrap_or_default();
     if rest_of_line.contains(['\'', '"', '[']) || rest_of_line.contains("/*") {
         return Err(scanner.ambiguous());
     }

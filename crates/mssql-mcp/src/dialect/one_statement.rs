@@ -63,7 +63,14 @@ enum Expect {
 }
 
 pub fn require(tokens: &Tokens<'_>) -> Result<()> {
-    let mut walk = Walk { tokens, index: main_query(tokens), expect: Expect::Query, open_cases: 0, is_ordered: false };
+    let mut walk = Walk {
+        tokens,
+        index: main_query(tokens),
+        expect: Expect::Query,
+        open_cases: 0,
+        is_ordered: false,
+        is_formatted: false,
+    };
     while walk.index < tokens.all().len() {
         if walk.begins_statement() {
             let words: Vec<_> = tokens.all()[walk.index..].iter().take(3).map(|token| token.text).collect();
@@ -95,6 +102,8 @@ struct Walk<'a> {
     expect: Expect,
     open_cases: usize,
     is_ordered: bool,
+    /// Past FOR XML or FOR JSON, whose options take no expression.
+    is_formatted: bool,
 }
 
 impl Walk<'_> {
@@ -131,6 +140,7 @@ impl Walk<'_> {
         };
         at(head).is("SELECT")
             && match self.expect {
+                _ if self.is_formatted => true,
                 Expect::Query | Expect::Operand => false,
                 Expect::Arguments => head == self.index + 1 || holds_query(self.index + 1),
                 Expect::Label | Expect::Continuation => true,
@@ -142,6 +152,7 @@ impl Walk<'_> {
         let (previous, token) = (tokens.before(index), tokens.at(index));
         self.open_cases = (self.open_cases + usize::from(token.is("CASE"))).saturating_sub(token.is("END").into());
         self.is_ordered |= token.is("ORDER");
+        self.is_formatted |= previous.is("FOR") && token.is_any(&["XML", "JSON"]);
         let is_paging = self.is_ordered && self.is_complete();
         self.index = tokens.after(index);
         self.expect = if token.is("TOP") {

@@ -68,8 +68,23 @@ impl Errors {
     }
 }
 
+/// Babelfish gives one number to every error that it has not matched to one of SQL Server's.
+fn number(error: &ServerError) -> usize {
+    const UNMATCHED: usize = 33_557_097;
+    const BY_WORDS: [(&str, &str, usize); 5] = [
+        ("relation ", "does not exist", 208),
+        ("column ", "does not exist", 207),
+        ("database ", "does not exist", 4060),
+        ("permission denied", "", 229),
+        ("syntax error", "", 102),
+    ];
+    let fits =
+        |start, end| error.number == UNMATCHED && error.message.starts_with(start) && error.message.ends_with(end);
+    BY_WORDS.iter().find(|&&(start, end, _)| fits(start, end)).map_or(error.number, |&(.., number)| number)
+}
+
 fn code(error: &ServerError) -> ErrorCode {
-    match error.number {
+    match number(error) {
         208 | 2812 | 4121 => ErrorCode::ObjectNotFound,
         // Syntax, unknown columns and division by zero have this code in @sezzlee/mssql-mcp.
         102 | 156 | 207 | 4104 | 4145 | 8134 => ErrorCode::InvalidArgument,
@@ -114,7 +129,7 @@ fn cause(error: &ServerError) -> Cause {
         let quote = from_quote.chars().next()?;
         Some(from_quote[1..].rsplit_once(quote)?.0.to_owned())
     };
-    match error.number {
+    match number(error) {
         102 | 105 | 156 | 4145 => Some(Cause::Syntax),
         195 | 4121 => Some(Cause::UnknownFunction),
         // Inside a view the wrong name is not the agent's.

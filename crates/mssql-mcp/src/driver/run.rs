@@ -110,7 +110,7 @@ impl TdsSession {
             is_done = matches!(token, Token::Done { .. });
             match token {
                 Token::Columns(fields) => {
-                    if self.shows_plans && sink.is_some() && !is_plan(&fields) {
+                    if self.shows_plans && sink.is_some() && rows.is_none() && !is_plan(&fields) {
                         let message = "The server ignored SET SHOWPLAN_ALL, so it gives no plans.";
                         return Ok(Err(Error::new(ErrorCode::QueryFailed, message)));
                     } else if rows.is_some() && !self.shows_plans {

@@ -16,14 +16,20 @@ pub fn tests() -> Vec<Test<Db>> {
     ]
 }
 
+/// On SQL Server, bad syntax and an unknown column keep the code that @sezzlee/mssql-mcp gives them.
+fn code_of_mistake(db: &Db, usual: &'static str) -> &'static str {
+    if db.server.kind.engine == "mssql" { "invalid_argument" } else { usual }
+}
+
 async fn an_unknown_name_comes_back_with_the_nearest_real_one(db: &Db) -> Outcome {
     let client = db.client().await;
-    for (reply, wrong, right) in [
-        (client.query(db.sql("SELECT * FROM {schema}.custmer")).await, "custmer", "customer"),
-        (client.query(db.sql("SELECT emial FROM {schema}.customer")).await, "emial", "email"),
-        (client.call("describe_table", json!({"table": "shipmnt"})).await, "shipmnt", "shipment"),
+    let (not_found, no_column) = ("object_not_found", code_of_mistake(db, "object_not_found"));
+    for (reply, code, wrong, right) in [
+        (client.query(db.sql("SELECT * FROM {schema}.custmer")).await, not_found, "custmer", "customer"),
+        (client.query(db.sql("SELECT emial FROM {schema}.customer")).await, no_column, "emial", "email"),
+        (client.call("describe_table", json!({"table": "shipmnt"})).await, not_found, "shipmnt", "shipment"),
     ] {
-        let said = reply.error("object_not_found");
+        let said = reply.error(code);
         assert_mentions(&said, wrong);
         assert_mentions(&said, right);
     }
@@ -32,8 +38,11 @@ async fn an_unknown_name_comes_back_with_the_nearest_real_one(db: &Db) -> Outcom
 
 async fn a_failed_statement_leaves_no_trace_and_the_next_one_works(db: &Db) -> Outcome {
     let client = db.client().await;
-    for sql in ["SELECT n FROM {schema}.one_row WHERE", "SELECT n FROM {schema}.one_row WHERE COUNT(*) > 1"] {
-        let said = client.query(db.sql(sql)).await.error("query_failed");
+    for (sql, code) in [
+        ("SELECT n FROM {schema}.one_row WHERE", code_of_mistake(db, "query_failed")),
+        ("SELECT n FROM {schema}.one_row WHERE COUNT(*) > 1", "query_failed"),
+    ] {
+        let said = client.query(db.sql(sql)).await.error(code);
         assert!(said.contains(|c: char| c.is_ascii_digit()), "no code from the server in: {said}");
         assert_works(db, &client).await;
     }

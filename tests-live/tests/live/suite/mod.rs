@@ -13,7 +13,7 @@ mod stopping;
 mod tls;
 mod tools;
 mod values;
-mod writes;
+pub mod writes;
 
 use std::process::Stdio;
 

@@ -19,7 +19,7 @@ const WRITES: [&str; 3] = [
 ];
 
 /// Takes any text for one harmless token.
-static NO_GUARD: Rules = Rules {
+pub static NO_GUARD: Rules = Rules {
     next_token: |scanner| {
         scanner.eat_while(|_| true);
         Ok(TokenKind::Text)
