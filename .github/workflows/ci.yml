@@ -35,3 +35,16 @@ jobs:
           echo /opt/oracle/instantclient_* | sudo tee /etc/ld.so.conf.d/oracle.conf
           sudo ldconfig
       - run: cargo xtask live --strict oracle -- --test-threads=2
+
+  sql-server:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        version: [2019, 2022, 2025]
+    env:
+      SQL_MCP_MSSQL_IMAGE: mcr.microsoft.com/mssql/server:${{ matrix.version }}-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo xtask live --strict mssql -- --test-threads=2

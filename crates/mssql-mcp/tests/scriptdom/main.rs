@@ -3,12 +3,17 @@
 //! `.ci/run` installs it, compiles `Statements.cs` beside it, and names that program in `SQL_MCP_SCRIPTDOM`.
 
 mod generate;
+#[allow(dead_code, reason = "the tests of the protocol use the rest")]
+#[path = "../tds/peer/mod.rs"]
+mod peer;
 
 use std::io::{Seek, Write};
 use std::process::Command;
 
 use db_core::guard::{Parameters, check};
 use mssql_mcp::ENGINE;
+use peer::tokens::table;
+use peer::{Answer, CLOSED, Peer, Script};
 
 const ONE_SELECT: &str = "SelectStatement";
 
@@ -39,6 +44,37 @@ fn each_catalogue_and_audit_statement_is_one_select() {
     scripts.extend(audits.map(|file| std::fs::read_to_string(file.path()).unwrap()));
     for (script, found) in scripts.iter().zip(parse(&scripts)) {
         assert_eq!(found, [ONE_SELECT; 2], "{script}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs mono and ScriptDom: run .ci/run"]
+async fn every_batch_that_is_sent_and_the_scripts_that_doctor_prints_parse() {
+    let mut scripts = Vec::new();
+    for has_server_level in ["0", "1"] {
+        let public = |privilege, object| ["write", privilege, object, "public"];
+        let grants = [
+            &public("UPDATE", "OBJECT::[a]]b].[t] ([c])")[..],
+            &public("CREATE TABLE", "DATABASE::[d]"),
+            &public("CONTROL", "SCHEMA::[s]"),
+            &public("ownership", "SCHEMA::[s]"),
+        ];
+        let (facts, grants) = (table(&[""; 3], &[&["it's]", has_server_level, "1"]]), table(&[""; 4], &grants));
+        let peer = Peer::start(Script::new(move |sql| match sql {
+            _ if sql.contains("has_server_level") => Some(Answer::Whole(facts.clone())),
+            _ => sql.contains("grantee_principal_id").then(|| Answer::Whole(grants.clone())),
+        }));
+        let report =
+            String::from_utf8(peer::command(&peer.login()).arg("doctor").output().await.unwrap().stdout).unwrap();
+        scripts.push(report[report.find("\nCREATE ").expect("doctor prints a script")..].to_owned());
+        let arguments =
+            serde_json::json!({"sql": "SELECT @a, 1-@b, @c", "parameters": {"a": "'\\\n", "b": -1, "c": true}});
+        peer.client().await.call("explain_query", arguments).await;
+        scripts.extend(peer.heard().requests.into_iter().filter(|request| request != CLOSED));
+    }
+    assert!(scripts.iter().any(|sql| sql.contains("SHOWPLAN_ALL")));
+    for (script, found) in scripts.iter().zip(parse(&scripts)) {
+        assert!(found.iter().all(|found| !found.starts_with("error")), "{found:?}: {script}");
     }
 }
 

@@ -6,4 +6,4 @@ FROM (
     WHERE type IN ('U', 'V') AND is_ms_shipped = 0
 ) AS o
 JOIN sys.columns AS c ON c.object_id = o.object_id
-WHERE HAS_PERMS_BY_NAME(o.quoted, 'OBJECT', 'UPDATE', QUOTENAME(c.name), 'COLUMN') = 1
+WHERE HAS_PERMS_BY_NAME(o.quoted, 'OBJECT', 'UPDATE', c.name, 'COLUMN') = 1

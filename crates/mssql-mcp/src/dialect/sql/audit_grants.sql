@@ -9,7 +9,7 @@ SELECT
     END AS severity,
     g.privilege,
     g.class_name + N'::' + COALESCE(g.quoted, CAST(g.major_id AS nvarchar(20)))
-        + COALESCE(N' (' + g.quoted_column + N')', N'') AS securable,
+        + COALESCE(N' (' + QUOTENAME(g.column_name) + N')', N'') AS securable,
     g.via
 FROM (
     SELECT p.class, p.major_id, p.permission_name COLLATE DATABASE_DEFAULT AS privilege,
@@ -26,7 +26,7 @@ FROM (
             WHEN 3 THEN QUOTENAME(SCHEMA_NAME(p.major_id))
             WHEN 4 THEN QUOTENAME(USER_NAME(p.major_id))
         END AS quoted,
-        CASE WHEN p.class = 1 THEN QUOTENAME(COL_NAME(p.major_id, p.minor_id)) END AS quoted_column
+        CASE WHEN p.class = 1 THEN COL_NAME(p.major_id, p.minor_id) END AS column_name
     FROM sys.database_permissions AS p
     JOIN sys.user_token AS me ON me.principal_id = p.grantee_principal_id
     LEFT JOIN sys.database_principals AS other ON p.class = 4 AND other.principal_id = p.major_id
@@ -39,8 +39,10 @@ FROM (
 WHERE 1 = COALESCE(
     CASE
         WHEN g.quoted IS NULL THEN 1
-        WHEN g.quoted_column IS NULL THEN HAS_PERMS_BY_NAME(g.quoted, g.class_name, g.privilege)
-        ELSE HAS_PERMS_BY_NAME(g.quoted, 'OBJECT', g.privilege, g.quoted_column, 'COLUMN')
+        WHEN g.column_name IS NULL THEN HAS_PERMS_BY_NAME(g.quoted, g.class_name, g.privilege)
+        -- The function takes no quoted column, so it could misread an odd name.
+        WHEN g.column_name NOT LIKE N'%[^a-zA-Z0-9_]%'
+            THEN HAS_PERMS_BY_NAME(g.quoted, 'OBJECT', g.privilege, g.column_name, 'COLUMN')
     END,
     1
 )

@@ -16,7 +16,7 @@ readable AS (
         WHEN HAS_PERMS_BY_NAME(l.quoted, 'OBJECT', 'SELECT') = 1 THEN 1
         ELSE (
             SELECT MAX(HAS_PERMS_BY_NAME(QUOTENAME(OBJECT_SCHEMA_NAME(c.object_id)) + N'.'
-                + QUOTENAME(OBJECT_NAME(c.object_id)), 'OBJECT', 'SELECT', QUOTENAME(c.name), 'COLUMN'))
+                + QUOTENAME(OBJECT_NAME(c.object_id)), 'OBJECT', 'SELECT', c.name, 'COLUMN'))
             FROM sys.columns AS c
             WHERE c.object_id = l.object_id
         )

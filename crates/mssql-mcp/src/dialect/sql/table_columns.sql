@@ -19,6 +19,6 @@ LEFT JOIN sys.extended_properties AS d
 WHERE c.object_id = OBJECT_ID(QUOTENAME(@schema) + N'.' + QUOTENAME(@table))
     AND 1 IN (
         HAS_PERMS_BY_NAME(QUOTENAME(@schema) + N'.' + QUOTENAME(@table), 'OBJECT', 'SELECT'),
-        HAS_PERMS_BY_NAME(QUOTENAME(@schema) + N'.' + QUOTENAME(@table), 'OBJECT', 'SELECT', QUOTENAME(c.name), 'COLUMN')
+        HAS_PERMS_BY_NAME(QUOTENAME(@schema) + N'.' + QUOTENAME(@table), 'OBJECT', 'SELECT', c.name, 'COLUMN')
     )
 ORDER BY c.column_id
