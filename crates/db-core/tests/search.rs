@@ -93,6 +93,16 @@ fn a_name_outweighs_a_column_and_a_column_a_description() {
 }
 
 #[test]
+fn the_table_of_a_thing_beats_wider_ones_that_mention_it() {
+    let wide = (0..60).map(|n| format!(" c{n}")).collect::<String>();
+    let others = ["customer_audit_log:", "customers_backup:", "order_items_archive:", "returns: order_item customer"];
+    let catalog = catalog(&[&SHOP.map(String::from)[..], &others.map(|table| format!("{table}{wide}"))].concat());
+    for (query, name) in [("customer", "customers"), ("order item", "order_items"), ("all the orders", "orders")] {
+        assert_eq!(names(&catalog, &asking(query))[0], name);
+    }
+}
+
+#[test]
 fn the_bridge_between_two_hits_comes_along_with_its_joins() {
     let page = run(&catalog(&SHOP), &asking("which courier carried the heaviest parcel")).unwrap();
     assert_eq!(page.results[2].name, "x_link");

@@ -4,9 +4,12 @@ use serde::Serialize;
 
 use super::graph::Graph;
 use super::lexicon::LEXICON;
-use super::vocabulary::{Term, Vocabulary};
+use super::vocabulary::{Term, Vocabulary, is_phrase, phrase};
 use super::words::for_each_word;
 use crate::catalog::Contents;
+
+/// More columns than this make a table no more likely to be meant.
+const FULL_WIDTH: usize = 16;
 
 /// In order of weight.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -30,9 +33,29 @@ pub(super) struct Posting {
     pub column: u16,
 }
 
+impl Posting {
+    pub fn is_word_of_name(&self) -> bool {
+        self.field == Field::Name && !is_phrase(self.term)
+    }
+
+    /// What a match here is worth, given how much of the object's name the whole query holds.
+    pub fn weight(&self, name_coverage: f32) -> f32 {
+        let field = match self.field {
+            Field::Name => 1.0 + 0.5 * name_coverage,
+            Field::Column => 0.6 + 0.4 / f32::from(self.size),
+            Field::Description => 0.6,
+            Field::Schema => 0.5,
+            Field::ColumnDescription => 0.4,
+        };
+        if is_phrase(self.term) { 1.5 * field } else { field }
+    }
+}
+
 pub(crate) struct SearchIndex {
     pub(super) vocabulary: Vocabulary,
     pub(super) graph: Graph,
+    /// For each object, a slight preference for the one that has more to say.
+    pub(super) substance: Vec<f32>,
     /// Sorted.
     postings: Vec<Posting>,
 }
@@ -43,10 +66,19 @@ impl SearchIndex {
         for (position, object) in contents.objects.iter().enumerate() {
             let mut add = |field, column: usize, text: &str| {
                 let (start, column) = (found.len(), column.try_into().unwrap_or(u16::MAX));
+                let posting = |term| Posting { term, object: position as u32, field, size: 0, column };
+                let (mut length, mut previous) = (0_usize, None);
                 for_each_word(text, |word| {
-                    found.push(Posting { term: vocabulary.add(word), object: position as u32, field, size: 0, column });
+                    let term = vocabulary.add(word);
+                    found.push(posting(term));
+                    length += 1;
+                    if field <= Field::Column && !LEXICON.grammar.contains(word) {
+                        let stem = vocabulary.stem(term);
+                        found.extend(previous.zip(stem).map(|(a, b)| posting(phrase(a, b))));
+                        previous = stem;
+                    }
                 });
-                let size = (found.len() - start).try_into().unwrap_or(u8::MAX);
+                let size = length.try_into().unwrap_or(u8::MAX);
                 found[start..].iter_mut().for_each(|posting| posting.size = size);
             };
             add(Field::Name, 0, &object.name);
@@ -63,7 +95,9 @@ impl SearchIndex {
         share_out_names(&mut postings, &vocabulary, contents.objects.len());
         postings.sort_unstable();
         postings.shrink_to_fit();
-        Self { vocabulary, graph: Graph::of(contents), postings }
+        let substance = |object| (1.0 + contents.columns(object).take(FULL_WIDTH).count() as f32).powf(0.1);
+        let substance = (0..contents.objects.len()).map(substance).collect();
+        Self { vocabulary, graph: Graph::of(contents), substance, postings }
     }
 
     /// Sorted by object.
@@ -81,10 +115,7 @@ pub(super) fn rarity(count: usize, total: usize) -> f32 {
 /// A word that many names hold, such as a `tbl` prefix, is a small part of each.
 fn share_out_names(postings: &mut [Posting], vocabulary: &Vocabulary, objects: usize) {
     let mut names = vec![0_u32; vocabulary.len()];
-    postings
-        .iter()
-        .filter(|posting| posting.field == Field::Name)
-        .for_each(|posting| names[posting.term as usize] += 1);
+    postings.iter().filter(|posting| posting.is_word_of_name()).for_each(|posting| names[posting.term as usize] += 1);
     LEXICON
         .grammar
         .iter()
@@ -92,8 +123,8 @@ fn share_out_names(postings: &mut [Posting], vocabulary: &Vocabulary, objects: u
         .for_each(|term| names[term as usize] = objects as u32);
     let weight = |posting: &Posting| ((objects + 1) as f32 / names[posting.term as usize] as f32).ln();
     for object in postings.chunk_by_mut(|a, b| a.object == b.object) {
-        let whole: f32 = object.iter().filter(|posting| posting.field == Field::Name).map(weight).sum();
-        for posting in object.iter_mut().filter(|posting| posting.field == Field::Name) {
+        let whole: f32 = object.iter().filter(|posting| posting.is_word_of_name()).map(weight).sum();
+        for posting in object.iter_mut().filter(|posting| posting.is_word_of_name()) {
             posting.size = (255.0 * weight(posting) / whole).round() as u8;
         }
     }

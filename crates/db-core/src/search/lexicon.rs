@@ -7,13 +7,13 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 pub(super) static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::parse(include_str!("lexicon.txt")));
 
-type Groups = HashMap<String, Vec<&'static str>>;
+/// By stem: each listed word that has it, with the words of its group.
+type Groups = HashMap<String, Vec<(&'static str, &'static str)>>;
 
 pub(super) struct Lexicon {
     pub grammar: HashSet<&'static str>,
     /// Words, and pairs of words with a space between them.
     pub asking: HashSet<&'static str>,
-    /// Both by stem.
     pub same: Groups,
     pub related: Groups,
 }
@@ -29,7 +29,7 @@ impl Lexicon {
             let mut groups = Groups::new();
             for group in entries(heading) {
                 for word in group.split_whitespace() {
-                    groups.entry(stem(word)).or_default().extend(group.split_whitespace());
+                    groups.entry(stem(word)).or_default().push((word, group));
                 }
             }
             groups

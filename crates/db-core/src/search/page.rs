@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::index::Field;
 use super::question::Word;
-use super::rank::{Hit, field_weight};
+use super::rank::Hit;
 use crate::catalog::{Catalog, ObjectKind};
 use crate::result::Truncation;
 
-/// Results of this rank or better get their joins and several reasons. The rest are rarely read.
+/// Results of this rank or better get their joins, their neighbours and several reasons. The rest are rarely read.
 pub(super) const TOP: usize = 10;
 const MAX_MATCHES: usize = 3;
 const MAX_JOINS: usize = 20;
@@ -104,7 +104,7 @@ fn matches(catalog: &Catalog, object: usize, words: &[Word], limit: usize) -> Ve
         let found = word.meanings.iter().filter_map(|meaning| {
             let postings = catalog.index.postings(meaning.term);
             let posting = postings[postings.binary_search_by_key(&(object as u32), |posting| posting.object).ok()?];
-            Some((word.weight * meaning.likeness * field_weight(&posting, 1.0), word, posting))
+            Some((word.weight * meaning.likeness * posting.weight(1.0), word, posting))
         });
         places.extend(found.max_by(|a, b| a.0.total_cmp(&b.0)));
     }

@@ -1,7 +1,8 @@
 //! Turns a query into the words to look for.
 
+use super::cursor::hash;
 use super::lexicon::{LEXICON, stem};
-use super::vocabulary::{Meaning, SAME, SAME_STEM, Vocabulary};
+use super::vocabulary::{Meaning, SAME, SAME_STEM, Vocabulary, is_phrase, phrase};
 use super::words::{is_spelled, words};
 
 /// The weight of a word that probably says how to answer, or is a value.
@@ -16,7 +17,7 @@ pub(super) struct Word {
 impl Word {
     /// Whether the catalogue has this very word, in some inflection.
     pub fn is_known(&self) -> bool {
-        self.meanings.iter().any(|meaning| meaning.likeness >= SAME_STEM)
+        self.meanings.iter().any(|meaning| meaning.likeness >= SAME_STEM && !is_phrase(meaning.term))
     }
 }
 
@@ -47,6 +48,11 @@ pub(super) fn read(query: &str, vocabulary: &Vocabulary) -> Vec<Word> {
             let forms =
                 [joined.trim_end_matches('s'), &joined, &format!("{joined}s")].map(|form| vocabulary.find(form));
             word.meanings.extend(forms.into_iter().flatten().map(|term| Meaning { term, likeness: SAME, extent: 0.5 }));
+        }
+        let is_content = |word: &&String| !LEXICON.grammar.contains(word.as_str());
+        for neighbour in all[..at].iter().rfind(is_content).into_iter().chain(all[at + 1..].iter().find(is_content)) {
+            let term = phrase(hash(stem(text)), hash(stem(neighbour)));
+            word.meanings.push(Meaning { term, likeness: SAME_STEM, extent: 0.0 });
         }
         match (is_spelled(text) && !word.is_known()).then(|| vocabulary.split(text)).flatten() {
             Some(parts) => parts.into_iter().map(look_up).for_each(&mut add),

@@ -10,11 +10,23 @@ use crate::catalog::Texts;
 /// How surely one word stands for another.
 pub(super) const SAME: f32 = 1.0;
 pub(super) const SAME_STEM: f32 = 0.8;
+const RELATED: f32 = 0.7;
 const LIKELY: f32 = 0.6;
+const DERIVED: f32 = 0.5;
 const POSSIBLE: f32 = 0.3;
 
-/// A word's number in the vocabulary.
+/// A word's number in the vocabulary, or a [`phrase`].
 pub(super) type Term = u32;
+
+/// The term for two neighbouring words in either order, from the hashes of their stems. It is a hash itself, so
+/// phrases need no room in the vocabulary.
+pub(super) fn phrase(a: u64, b: u64) -> Term {
+    a.wrapping_add(b) as Term | 1 << 31
+}
+
+pub(super) fn is_phrase(term: Term) -> bool {
+    term >> 31 == 1
+}
 
 #[derive(Default)]
 pub(super) struct Vocabulary {
@@ -48,6 +60,11 @@ impl Vocabulary {
         })
     }
 
+    /// The hash of the stem, for a word that has one.
+    pub fn stem(&self, term: Term) -> Option<u64> {
+        self.spelled.binary_search_by_key(&term, |entry| entry.term).ok().map(|at| self.spelled[at].stem)
+    }
+
     pub fn len(&self) -> usize {
         self.texts.len()
     }
@@ -63,8 +80,11 @@ impl Vocabulary {
         }
         let root = stem(word);
         let mut stems = vec![(hash(&root), SAME_STEM)];
-        for (groups, likeness) in [(&LEXICON.same, SAME_STEM), (&LEXICON.related, LIKELY)] {
-            stems.extend(groups.get(&root).into_iter().flatten().map(|other| (hash(stem(other)), likeness)));
+        for (groups, likeness) in [(&LEXICON.same, SAME_STEM), (&LEXICON.related, RELATED)] {
+            let listed = groups.get(&root).into_iter().flatten().filter(|(entry, _)| !is_derived(word, entry));
+            stems.extend(
+                listed.flat_map(|(_, group)| group.split_whitespace()).map(|other| (hash(stem(other)), likeness)),
+            );
         }
         let is_known = self.spelled.iter().any(|entry| entry.stem == stems[0].0);
         // A stem can end in a letter that its word lacks: `citi` of `city`.
@@ -80,6 +100,7 @@ impl Vocabulary {
             let text = self.texts.get(entry.term as usize);
             let found = match listed {
                 Some(_) if same_noun(word, text) => Some((SAME, 1.0)),
+                Some(_) if entry.stem == stems[0].0 && is_derived(word, text) => Some((DERIVED, 1.0)),
                 Some(likeness) => Some((likeness, 1.0)),
                 None if !is_known && is_typo(word, text) => Some((LIKELY, 1.0)),
                 None => {
@@ -107,7 +128,7 @@ impl Vocabulary {
         let ends_well =
             ["", "s", "e", "es", "y", "er", "ers"].iter().any(|end| after.strip_prefix(end).is_some_and(is_word));
         let likeness = match (is_word(before), ends_well) {
-            (true, true) => SAME_STEM,
+            (true, true) => SAME,
             _ if length >= 5 => LIKELY,
             (true, _) | (_, true) if length == 4 => POSSIBLE,
             _ => return None,
@@ -132,6 +153,11 @@ impl Vocabulary {
         }
         reached.pop().filter(|(end, parts)| *end == word.len() && parts.len() > 1).map(|(_, parts)| parts)
     }
+}
+
+/// Whether two words of one stem differ by more than an inflection, as `general` and `generalisation` do.
+fn is_derived(a: &str, b: &str) -> bool {
+    a.len().abs_diff(b.len()) > 3
 }
 
 /// Reads one word as a clipping of the other (`cust`), as its consonants (`cstmr`), or as another inflection.

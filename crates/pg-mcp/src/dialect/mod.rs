@@ -36,6 +36,10 @@ impl Dialect for Postgres {
         &catalog::SQL
     }
 
+    fn quick_stamp(&self) -> Option<&'static str> {
+        Some(include_str!("sql/quick_stamp.sql"))
+    }
+
     fn table_column(&self, row: &Row) -> TableColumn {
         catalog::table_column(row)
     }
