@@ -51,6 +51,10 @@ impl Dialect for Sqlite {
         &catalog::SQL
     }
 
+    fn quick_stamp(&self) -> Option<&'static str> {
+        Some("SELECT schema_version FROM pragma_schema_version")
+    }
+
     fn table_column(&self, row: &Row) -> TableColumn {
         catalog::table_column(row)
     }

@@ -1,7 +1,7 @@
 //! Our servers beside DBHub, MCP Toolbox and the bare driver, on the same database in one run.
 
 mod contender;
-mod database;
+pub(super) mod database;
 mod http;
 mod measure;
 mod report;
