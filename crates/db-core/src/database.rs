@@ -174,10 +174,10 @@ impl Database {
 
     pub async fn describe_table(&self, table: &str, schema: Option<&str>) -> Result<TableShape> {
         self.dialect.require_catalog()?;
-        let reader = self.reader().await?;
-        match catalog::describe(&reader, table, schema).await {
+        let outcome = catalog::describe(&self.reader().await?, table, schema).await;
+        match outcome {
             Ok(shape) => Ok(shape.fitted(self.settings.limits.max_payload_bytes)),
-            Err(error) => Err(advice::improve(error, None, &self.catalog, &reader).await),
+            Err(error) => Err(advice::improve(error, None, self).await),
         }
     }
 
@@ -192,7 +192,8 @@ impl Database {
         let page = Arc::new(Mutex::new(page));
         let sink = Sink::new(page.clone(), Some(max_rows.saturating_add(1)), max_value_chars);
         if let Err(error) = reader.lease.run(statement, sink).await {
-            return Err(advice::improve(error, Some(&query.sql), &self.catalog, &reader).await);
+            drop(reader);
+            return Err(advice::improve(error, Some(query), self).await);
         }
         let page = std::mem::take(&mut *lock(&page));
         page.finish(self.dialect.facts().paging)
@@ -216,7 +217,10 @@ impl Database {
                 let more = if rows.len() < MAX_PLAN_ROWS { "" } else { "\n… [truncated: the plan has more lines]" };
                 Plan::within(&(self.dialect.render_plan(&rows) + more), self.settings.limits.max_payload_bytes)
             }
-            Err(error) => Err(advice::improve(error, Some(&query.sql), &self.catalog, &reader).await),
+            Err(error) => {
+                drop(reader);
+                Err(advice::improve(error, Some(query), self).await)
+            }
         }
     }
 
@@ -225,7 +229,8 @@ impl Database {
             return Err(Error::invalid_argument(format!("The statement is longer than {MAX_SQL_CHARS} characters."))
                 .with_recovery("Shorten it, or pass long values as parameters."));
         }
-        self.dialect.check(&query.sql, &query.parameters)
+        let checked = self.dialect.check(&query.sql, &query.parameters);
+        checked.map_err(|refusal| advice::advise(refusal, Some(query), self.dialect, None))
     }
 
     fn deadline(&self, query: &Query) -> Duration {

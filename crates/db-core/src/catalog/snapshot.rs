@@ -148,4 +148,14 @@ impl Catalog {
     pub fn objects(&self) -> &[Object] {
         &self.contents.objects
     }
+
+    /// The key as a join's condition.
+    pub(crate) fn condition(&self, key: &Key, quote: &dyn Fn(&str) -> String) -> String {
+        let column = |object: usize, column: &str| {
+            let object = &self.objects()[object];
+            format!("{}.{}.{}", quote(&object.schema), quote(&object.name), quote(column))
+        };
+        let equal = |(from, to): &(String, String)| format!("{} = {}", column(key.from, from), column(key.to, to));
+        key.columns.iter().map(equal).collect::<Vec<_>>().join(" AND ")
+    }
 }

@@ -128,20 +128,11 @@ fn matches(catalog: &Catalog, object: usize, words: &[Word], limit: usize) -> Ve
 
 /// The best results' joins come first. A key from a table to itself is left out, since it needs aliases.
 pub(super) fn joins(catalog: &Catalog, hits: &[Hit], quote: &dyn Fn(&str) -> String) -> Vec<String> {
-    let column = |object: usize, column: &str| {
-        let object = &catalog.objects()[object];
-        format!("{}.{}.{}", quote(&object.schema), quote(&object.name), quote(column))
-    };
     let pairs = hits.iter().enumerate().flat_map(|(rank, hit)| {
         hits[..rank].iter().flat_map(|better| [(hit.object, better.object), (better.object, hit.object)])
     });
     let keys = pairs.flat_map(|(from, to)| catalog.contents.keys_from(from).iter().filter(move |key| key.to == to));
-    keys.take(MAX_JOINS)
-        .map(|key| {
-            let equal = |(from, to): &(String, String)| format!("{} = {}", column(key.from, from), column(key.to, to));
-            key.columns.iter().map(equal).collect::<Vec<_>>().join(" AND ")
-        })
-        .collect()
+    keys.take(MAX_JOINS).map(|key| catalog.condition(key, quote)).collect()
 }
 
 fn shortened(text: &str, max_chars: usize) -> String {
