@@ -1,6 +1,7 @@
 //! The live suite. `suite` states each behaviour once for all engines; an engine's module has its fixture and the
 //! tests of what only it does.
 
+mod connectors;
 mod gateway;
 mod mssql;
 mod mysql;
@@ -18,5 +19,6 @@ fn main() -> std::process::ExitCode {
     mysql::register(&mut live);
     gateway::register(&mut live);
     mssql::register(&mut live);
+    connectors::register(&mut live);
     live.run()
 }

@@ -1,0 +1,166 @@
+//! Connectors against software that is not ours, and against our own, each on a real database.
+
+mod upstream;
+
+use serde_json::{Value, json};
+use tests_live::{Client, Db, Live, Outcome, Reply, Suite, binary, tests};
+
+use upstream::{Kind, Upstream};
+
+pub fn register(live: &mut Suite) {
+    live.on_gateway(tests![
+        dbhub_over_stdio_on_postgres,
+        dbhub_over_http_on_postgres,
+        dbhub_on_sqlite,
+        dbhub_on_mysql,
+        server_postgres,
+        our_executor_on_postgres,
+        our_executor_on_mysql,
+        another_gateway_over_mcp,
+        another_gateway_over_rest,
+        a_write_is_refused_though_the_upstream_would_run_it,
+        a_cancel_reaches_the_database_through_our_executor,
+        the_executor_audits_its_login,
+    ]);
+}
+
+async fn dbhub_over_stdio_on_postgres(live: &Live) -> Outcome {
+    answers_as_the_database_does(Kind::DbhubStdio, &*live.database("postgres").await?).await
+}
+
+async fn dbhub_over_http_on_postgres(live: &Live) -> Outcome {
+    answers_as_the_database_does(Kind::DbhubHttp, &*live.database("postgres").await?).await
+}
+
+async fn dbhub_on_sqlite(live: &Live) -> Outcome {
+    answers_as_the_database_does(Kind::DbhubStdio, &*live.database("sqlite").await?).await
+}
+
+async fn dbhub_on_mysql(live: &Live) -> Outcome {
+    answers_as_the_database_does(Kind::DbhubStdio, &*live.database("mysql").await?).await
+}
+
+async fn server_postgres(live: &Live) -> Outcome {
+    answers_as_the_database_does(Kind::ServerPostgres, &*live.database("postgres").await?).await
+}
+
+async fn our_executor_on_postgres(live: &Live) -> Outcome {
+    answers_as_the_database_does(Kind::Executor, &*live.database("postgres").await?).await
+}
+
+async fn our_executor_on_mysql(live: &Live) -> Outcome {
+    answers_as_the_database_does(Kind::Executor, &*live.database("mysql").await?).await
+}
+
+async fn another_gateway_over_mcp(live: &Live) -> Outcome {
+    answers_as_the_database_does(Kind::GatewayMcp, &*live.database("postgres").await?).await
+}
+
+async fn another_gateway_over_rest(live: &Live) -> Outcome {
+    answers_as_the_database_does(Kind::GatewayRest, &*live.database("postgres").await?).await
+}
+
+async fn call(client: &Client, tool: &str, mut arguments: Value) -> Reply {
+    arguments["dbName"] = "dwh".into();
+    client.call(tool, arguments).await
+}
+
+async fn query(client: &Client, sql: &str) -> Reply {
+    call(client, "query_database", json!({"sql": sql})).await
+}
+
+#[track_caller]
+fn assert_fails(reply: &Reply, words: &str) {
+    assert!(reply.is_error && reply.text.contains(words), "expected `{words}`: {}", reply.text);
+}
+
+/// Compares each tool's answer with that of a gateway that is connected directly.
+async fn answers_as_the_database_does(kind: Kind, db: &Db) -> Outcome {
+    let engine = db.server.kind.engine;
+    let upstream = Upstream::start(kind, db, &db.reader).await?;
+    let client = upstream.client().await?;
+    let mut direct = upstream.gateway()?;
+    direct.arg(format!("--Databases:0:Provider={engine}"));
+    direct.arg(format!("--Databases:0:ConnectionString={}", upstream::url(engine, &db.reader)));
+    let direct = Client::start(direct.arg("--stdio")).await;
+
+    let by_name = "SELECT id, name, email FROM customer WHERE name IN (@a, @b) OR id = @n ORDER BY id";
+    for (tool, arguments, part) in [
+        ("query_database", json!({"sql": by_name, "parameters": {"a": "O'Neil", "b": "\\'); --", "n": 2}}), ""),
+        ("query_database", json!({"sql": "SELECT '007' AS z, 'true' AS truncated, 1 AS a"}), ""),
+        ("query_database", json!({"sql": "SELECT n FROM numbers ORDER BY n"}), "/rows"),
+        ("query_database", json!({"sql": "SELECT n FROM numbers"}), "/truncated"),
+        ("query_database", json!({"sql": "SELECT id FROM customer WHERE id < 0"}), "/rows"),
+        ("explain_query", json!({"sql": "SELECT * FROM one_row"}), ""),
+        ("search_catalog", json!({"query": "invoices of customers"}), "/results"),
+        ("describe_table", json!({"table": "invoice_line"}), "/columns"),
+        ("describe_table", json!({"table": "invoice_line"}), "/referencedBy"),
+        ("describe_table", json!({"table": "shipment"}), "/foreignKeys"),
+    ] {
+        let expected = call(&direct, tool, arguments.clone()).await.ok();
+        let got = call(&client, tool, arguments.clone()).await.ok();
+        assert!(expected.pointer(part).is_some(), "{expected}");
+        assert_eq!(got.pointer(part), expected.pointer(part), "{tool} {arguments}");
+    }
+    assert_fails(&query(&client, "SELECT * FROM absent_table").await, "absent_table");
+
+    let posture = if db.has_logins() { "read_only" } else { "unmeasured" };
+    assert_eq!(call(&client, "describe_connection", json!({})).await.ok()["readOnly"]["principalPosture"], posture);
+    let doctor = upstream.gateway()?.arg("doctor").output().await?;
+    let report = String::from_utf8([doctor.stdout, doctor.stderr].concat())?;
+    assert!(doctor.status.success() && report.contains(posture), "{report}");
+    assert!(!db.has_logins() || !report.contains(db.reader.get("PASSWORD")), "{report}");
+    Ok(())
+}
+
+async fn a_write_is_refused_though_the_upstream_would_run_it(live: &Live) -> Outcome {
+    let db = live.database("postgres").await?;
+    let writer = db.new_writer().await?;
+    let before = db.checksum().await?;
+    let mut upstream = Upstream::start(Kind::DbhubStdio, &db, &writer).await?;
+    assert_fails(&query(&upstream.client().await?, "SELECT 1").await, "The login can do more than read");
+
+    let audit_lifted =
+        Client::start(upstream.gateway()?.args(["--stdio", "--Databases:0:AllowWritableLogin=true"])).await;
+    upstream.connector["dialect"].take();
+    for client in [audit_lifted, upstream.client().await?] {
+        assert_eq!(query(&client, "SELECT n FROM one_row").await.rows(), json!([[1]]));
+        for sql in ["DELETE FROM shipment", "SELECT 1; DELETE FROM shipment"].iter().chain(db.fixture.writes) {
+            assert_fails(&query(&client, sql).await, "Refused");
+        }
+    }
+    assert_eq!(db.checksum().await?, before);
+
+    let mut dbhub = tokio::process::Command::new(upstream.connector["command"].as_str().unwrap());
+    dbhub.args(upstream.connector["args"].as_array().unwrap().iter().filter_map(Value::as_str));
+    let unguarded = Client::start(dbhub.env("DSN", upstream::url("postgres", &writer))).await;
+    unguarded.call("execute_sql", json!({"sql": "DELETE FROM shipment"})).await.ok();
+    assert_ne!(db.checksum().await?, before);
+    Ok(())
+}
+
+async fn a_cancel_reaches_the_database_through_our_executor(live: &Live) -> Outcome {
+    let db = live.database("postgres").await?;
+    let upstream = Upstream::start(Kind::Executor, &db, &db.reader).await?;
+    let client = upstream.client().await?;
+    for kill in [false, true] {
+        query(&client, "SELECT 1").await.ok();
+        let slow = client.begin("query_database", json!({"dbName": "dwh", "sql": db.fixture.slow}));
+        db.await_in_flight(1).await?;
+        if kill {
+            client.signal("KILL")
+        } else {
+            client.cancel(&slow)
+        }
+        db.await_no_trace().await?;
+    }
+    Ok(())
+}
+
+async fn the_executor_audits_its_login(live: &Live) -> Outcome {
+    let db = live.database("postgres").await?;
+    let url = upstream::url("postgres", &db.new_writer().await?);
+    let client = Client::start(binary("sql-mcp").args(["connector", "postgres"]).env("DATABASE_URL", url)).await;
+    assert_fails(&client.call("execute_sql", json!({"sql": "SELECT 1"})).await, "--allow-writable-login");
+    Ok(())
+}
