@@ -11,6 +11,7 @@ mod mcp;
 mod own_columns;
 mod reply;
 mod rest;
+mod row_cap;
 mod secrets;
 mod upstream;
 

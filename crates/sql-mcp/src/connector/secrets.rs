@@ -6,6 +6,8 @@ use url::Url;
 
 /// A shorter value would be found within many innocent words, so it is hidden only where it stands alone.
 const ANYWHERE_FROM: usize = 5;
+/// A shorter part of an address is a word, not a key.
+const KEY_LENGTH: usize = 8;
 
 #[derive(Default)]
 pub struct Secrets {
@@ -75,6 +77,16 @@ fn parts(value: &str) -> Vec<String> {
     let pairs = match Url::parse(value) {
         Ok(url) if url.has_host() => {
             parts.extend(url.password().map(str::to_owned));
+            if url.scheme().starts_with("http") {
+                // Some services put the key in the address, and many servers repeat a path that they do not know.
+                let pieces = url
+                    .path()
+                    .split('/')
+                    .chain(url.query().unwrap_or_default().split('&').filter_map(|pair| pair.rsplit('=').next()));
+                parts.extend(
+                    pieces.chain([url.username()]).filter(|piece| piece.len() >= KEY_LENGTH).map(str::to_owned),
+                );
+            }
             url.query_pairs().into_owned().collect()
         }
         _ => db_core::config::ado_pairs(value).unwrap_or_default(),
@@ -108,6 +120,7 @@ mod tests {
         assert_eq!(hiding("postgres://u:p%40ss-word@db/x").hide("bad p@ss-word"), "bad ${X}");
         assert_eq!(hiding("Server=db;Password='a;b c d'").hide("bad a;b c d at db"), "bad ${X} at db");
         assert_eq!(hiding("Bearer abc123").hide("token abc123?"), "token ${X}?");
+        assert_eq!(hiding("https://h/s/0123abcd/mcp").hide("Cannot POST /s/0123abcd/mcp"), "Cannot POST /s/${X}/mcp");
     }
 
     #[test]

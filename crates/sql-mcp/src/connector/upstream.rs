@@ -1,6 +1,7 @@
 //! An upstream as the core sees it: a connector and its sessions, behind the guard, the limits and the deadline.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -11,10 +12,10 @@ use tokio::time::Instant;
 use super::config::{Server, Target};
 use super::failure::{reported, unreadable};
 use super::mcp::Mcp;
-use super::reply::{Failure, Reply, Wanted};
+use super::reply::{Failure, Reply, Table, Wanted};
 use super::rest::Rest;
 use super::secrets::Secrets;
-use super::{backslashes, http, own_columns};
+use super::{backslashes, http, own_columns, row_cap};
 
 /// What is asked for when every row is needed. A reply of this many would be too large anyway.
 const ALL_ROWS: usize = 1_000_000;
@@ -42,6 +43,8 @@ pub struct Upstream {
     target: String,
     dialect: &'static dyn Dialect,
     secrets: Arc<Secrets>,
+    /// The most rows that the upstream is known to return at once. Any is taken to manage two.
+    most_rows: Arc<AtomicUsize>,
 }
 
 enum Route {
@@ -74,7 +77,46 @@ impl Upstream {
             Target::Mcp(server, wishes) => Route::Mcp(Mcp::new(server, wishes, secrets.clone())),
             Target::Rest(address, body) => Route::Rest(Rest::new(address, body, secrets.clone())),
         };
-        Self { route: Arc::new(route), target: name, dialect, secrets }
+        Self { route: Arc::new(route), target: name, dialect, secrets, most_rows: Arc::new(AtomicUsize::new(2)) }
+    }
+
+    /// Runs one statement and hands its table to `take`, with its columns in the order of `own_names`.
+    async fn read<T: Send + 'static>(
+        &self,
+        request: &Request<'_>,
+        own_names: Option<Vec<String>>,
+        take: impl FnOnce(Table<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let Fetched { reply, max_rows } = match &*self.route {
+            Route::Mcp(mcp) => mcp.fetch(request).await?,
+            Route::Rest(rest) => rest.fetch(request).await?,
+        };
+        let (sql, rows, secrets) = (request.sql.to_owned(), request.rows, self.secrets.clone());
+        // Reading megabytes must not hold up the timers of other calls.
+        let reading = tokio::task::spawn_blocking(move || {
+            let error = |failure, shown: Option<&str>| match failure {
+                Failure::Reported(words) => reported(&words, &secrets),
+                Failure::Shape(reason) => unreadable(&reason, shown.unwrap_or(reply.text()), &secrets),
+            };
+            let parts = reply.parts().map_err(|failure| error(failure, None))?;
+            let error = |failure| error(failure, parts.beginning());
+            let mut table = parts.table(&Wanted { rows, sql: &sql }).map_err(error)?;
+            if let Some(names) = own_names.filter(|_| table.keyed) {
+                own_columns::arrange(&mut table, &names).map_err(error)?;
+            }
+            // An upstream that stops at the limit that it was given need not say so.
+            table.cut = table.cut.or((max_rows == Some(table.rows.len())).then_some(true));
+            take(table)
+        });
+        reading.await.map_err(|_| Error::internal("The upstream's reply could not be read."))?
+    }
+
+    async fn can_return_more_than(&self, rows: usize, request: &Request<'_>) -> Result<bool> {
+        if rows >= self.most_rows.load(Relaxed) {
+            let probe = Request { sql: &row_cap::probe(self.dialect, rows), ..*request };
+            self.most_rows.fetch_max(self.read(&probe, None, |table| Ok(table.rows.len())).await?, Relaxed);
+        }
+        Ok(rows < self.most_rows.load(Relaxed))
     }
 }
 
@@ -114,29 +156,27 @@ impl Session for UpstreamSession {
     }
 
     async fn run(&mut self, statement: &Statement, sink: &Sink, stop: &Stop) -> Result<()> {
-        let Upstream { route, dialect, secrets, .. } = &self.upstream;
+        let dialect = self.upstream.dialect;
         if statement.mode == Mode::Plan {
             return Err(Error::invalid_argument(
                 "Through a connector, a plan needs a `dialect` that has EXPLAIN: postgres, mysql or sqlite.",
             ));
         }
-        let sql = statement.sql.with_literals(*dialect);
-        backslashes::check_other_readings(*dialect, &sql)?;
+        let sql = statement.sql.with_literals(dialect);
+        backslashes::check_other_readings(dialect, &sql)?;
         let is_own = sink.rows_wanted().is_none() && dialect.require_catalog().is_ok();
         let own = is_own.then(|| own_columns::name(dialect.rules(), &sql)).flatten();
         let (sql, own_names) = own.map_or((sql, None), |(sql, names)| (sql, Some(names)));
         let (rows, timeout) = (sink.rows_wanted().unwrap_or(ALL_ROWS), statement.timeout);
         let request = Request { sql: &sql, rows, timeout, deadline: Instant::now() + timeout, stop };
-        let fetched = match &**route {
-            Route::Mcp(mcp) => mcp.fetch(&request).await?,
-            Route::Rest(rest) => rest.fetch(&request).await?,
+
+        let receiver = sink.clone();
+        let (rows, cut) = self.upstream.read(&request, own_names, move |table| deliver(table, &receiver)).await?;
+        let is_cut = match cut {
+            Some(cut) => cut,
+            None => is_own && !self.upstream.can_return_more_than(rows, &request).await?,
         };
-        // Reading megabytes must not hold up the timers of other calls.
-        let (sink, secrets) = (sink.clone(), secrets.clone());
-        let reading = tokio::task::spawn_blocking(move || {
-            fetched.deliver(&Wanted { rows, sql: &sql }, own_names.as_deref(), &sink, &secrets)
-        });
-        reading.await.map_err(|_| Error::internal("The upstream's reply could not be read."))?
+        if is_cut { sink.cut_short() } else { Ok(()) }
     }
 
     async fn finish(&mut self) -> Result<()> {
@@ -144,24 +184,9 @@ impl Session for UpstreamSession {
     }
 }
 
-impl Fetched {
-    fn deliver(&self, wanted: &Wanted<'_>, own_names: Option<&[String]>, sink: &Sink, secrets: &Secrets) -> Result<()> {
-        let error = |failure, reply: &str| match failure {
-            Failure::Reported(words) => reported(&words, secrets),
-            Failure::Shape(reason) => unreadable(&reason, reply, secrets),
-        };
-        let parts = self.reply.parts().map_err(|failure| error(failure, self.reply.text()))?;
-        let shown = parts.beginning().unwrap_or(self.reply.text());
-        let mut table = parts.table(wanted).map_err(|failure| error(failure, shown))?;
-        if let Some(names) = own_names.filter(|_| table.keyed) {
-            own_columns::arrange(&mut table, names).map_err(|failure| error(failure, shown))?;
-        }
-        sink.columns(table.columns.into_iter().map(|name| Column::new(name, Kind::Unknown, "")).collect())?;
-        if table.rows.iter().any(|row| sink.row(row) == Flow::Full) {
-            return Ok(());
-        }
-        // An upstream that stops at its limit need not say so.
-        let is_at_limit = self.max_rows.is_some_and(|limit| table.rows.len() == limit);
-        if table.cut.unwrap_or(is_at_limit) { sink.cut_short() } else { Ok(()) }
-    }
+/// Gives the number of rows, and whether the upstream dropped any that the sink would have taken, if that is known.
+fn deliver(table: Table<'_>, sink: &Sink) -> Result<(usize, Option<bool>)> {
+    sink.columns(table.columns.into_iter().map(|name| Column::new(name, Kind::Unknown, "")).collect())?;
+    let is_full = table.rows.iter().any(|row| sink.row(row) == Flow::Full);
+    Ok((table.rows.len(), if is_full { Some(false) } else { table.cut }))
 }

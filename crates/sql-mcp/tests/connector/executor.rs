@@ -4,7 +4,8 @@ use serde_json::json;
 use tests_live::Client;
 use tokio::process::Command;
 
-use crate::gateway::{BINARY, Site, assert_fails, query, run};
+use crate::gateway::{BINARY, Site, assert_fails, query, remote, run};
+use crate::mock::{self, Way};
 
 const COUNT_TO_20000: &str = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)";
 
@@ -73,4 +74,16 @@ async fn a_catalogue_that_the_upstream_cut_short_is_an_error() {
     let site = behind_a_gateway("--max-rows, 3");
     let client = site.start().await;
     assert_fails(&client.call("search_catalog", json!({"dbName": "dwh"})).await, "cut short");
+}
+
+#[tokio::test]
+async fn a_catalogue_survives_sorted_keys_and_is_an_error_when_cut_in_silence() {
+    let site = shop();
+    site.connector(&format!("{}\n  dialect: sqlite", remote(Way::Rest, &mock::listen(Way::Rest, site.0.path()))));
+    let search = async |cap| {
+        site.write("cap", cap);
+        site.start().await.call("search_catalog", json!({"dbName": "dwh", "query": "code"})).await
+    };
+    assert_fails(&search("3").await, "cut short");
+    assert_eq!(search("5").await.ok()["results"][0]["name"], "customer");
 }

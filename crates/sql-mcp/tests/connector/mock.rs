@@ -1,5 +1,6 @@
 //! An upstream on every transport. It obeys the first string in a statement, such as `SELECT 'hang'`.
 
+use std::collections::BTreeMap;
 use std::fs::OpenOptions;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -30,6 +31,19 @@ fn order(message: &Value) -> &str {
     sql.unwrap_or_default().split('\'').nth(1).unwrap_or_default()
 }
 
+/// Runs the statement on the folder's database, sorts each row's keys, and stops at `cap` rows without a word.
+fn capped(folder: &Path, message: &Value, cap: usize) -> String {
+    let database = rusqlite::Connection::open(folder.join("shop.db")).unwrap();
+    let mut statement = database.prepare(message["sql"].as_str().unwrap()).unwrap();
+    let names: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+    let object = |row: &rusqlite::Row<'_>| {
+        let cell =
+            |name: &str| row.get::<_, String>(name).map(Value::from).or(row.get::<_, i64>(name).map(Value::from));
+        Ok(names.iter().filter_map(|name| Some((name.clone(), cell(name).ok()?))).collect::<BTreeMap<_, _>>())
+    };
+    json!(statement.query_map([], object).unwrap().take(cap).map(Result::unwrap).collect::<Vec<_>>()).to_string()
+}
+
 fn hang() -> ! {
     loop {
         std::thread::park();
@@ -37,7 +51,7 @@ fn hang() -> ! {
 }
 
 /// Writes the reply to one message. An error ends the program or the connection.
-fn answer(way: Way, message: &Value, secrets: &str, out: &mut dyn Write) -> io::Result<()> {
+fn answer(way: Way, folder: &Path, message: &Value, secrets: &str, out: &mut dyn Write) -> io::Result<()> {
     let frame = |text: &str| if way == Way::Events { format!("data: {text}\n\n") } else { format!("{text}\n") };
     let rows = match order(message) {
         "hang" => hang(),
@@ -57,6 +71,7 @@ fn answer(way: Way, message: &Value, secrets: &str, out: &mut dyn Write) -> io::
             json!({"columns": ["name", "value"], "rows": std::env::vars().collect::<Vec<_>>()}).to_string()
         }
         "many" => json!({"columns": ["n"], "rows": (0..500).map(|n| [n]).collect::<Vec<_>>()}).to_string(),
+        _ if let Ok(cap) = std::fs::read_to_string(folder.join("cap")) => capped(folder, message, cap.parse().unwrap()),
         "cut" => r#"{"rows": [{"n": 1}], "page": {"has_more": true}}"#.to_owned(),
         _ => r#"{"data": [{"id": 123456789012345678901234567890, "code": "007"}]}"#.to_owned(),
     };
@@ -88,7 +103,7 @@ fn program() {
     for line in io::stdin().lines().map_while(Result::ok) {
         record(&folder, &line);
         let Ok(message) = serde_json::from_str::<Value>(&line) else { continue };
-        if let Err(error) = answer(Way::Stdio, &message, &secrets, &mut io::stdout()) {
+        if let Err(error) = answer(Way::Stdio, &folder, &message, &secrets, &mut io::stdout()) {
             eprintln!("{error}");
             std::process::exit(3);
         }
@@ -138,5 +153,5 @@ fn exchange(way: Way, mut stream: TcpStream, folder: &Path, session: &AtomicUsiz
         return write!(stream, "short and stout, {secrets}");
     }
     session.fetch_add(usize::from(order(&message) == "forget"), Relaxed);
-    answer(way, &message, &secrets, &mut stream)
+    answer(way, folder, &message, &secrets, &mut stream)
 }
