@@ -41,7 +41,7 @@ impl Dialect for AnyDialect {
         }
         let text = checked.with_literals(self);
         for engine in engines::ALL {
-            engine.dialect.check(&text, &Parameters::default()).map_err(|refusal| {
+            guard::judge(engine.dialect.rules(), &text).map_err(|refusal| {
                 refusal.with_recovery(format!(
                     "The engine is not known, so a statement must be a plain read on every engine, and on {} this is \
                      not. Use standard SQL, or ask the operator to set the connector's `dialect`.",

@@ -1,8 +1,7 @@
 //! On PostgreSQL and MySQL, a session's settings decide whether a backslash escapes a quote. Our own sessions pin
 //! them. An upstream's may have any, so a statement must be a read either way.
 
-use db_core::guard::Parameters;
-use db_core::{Dialect, Result};
+use db_core::{Dialect, Result, guard};
 
 pub fn check_other_readings(dialect: &dyn Dialect, sql: &str) -> Result<()> {
     if !matches!(dialect.facts().engine, "postgres" | "mysql") || !(sql.contains("\\'") || sql.contains("\\\"")) {
@@ -11,7 +10,7 @@ pub fn check_other_readings(dialect: &dyn Dialect, sql: &str) -> Result<()> {
     // Each splits into tokens as the statement does where a backslash escapes nothing, or only single quotes.
     let readings = [sql.replace('\\', "_"), sql.replace("\\\\", "__").replace("\\'", "__").replace('\\', "_")];
     for reading in readings {
-        match dialect.check(&reading, &Parameters::default()) {
+        match guard::judge(dialect.rules(), &reading) {
             // The server would find a syntax error there, and run nothing.
             Err(refusal) if refusal.message.ends_with("is never closed.") => {}
             Err(refusal) => {
@@ -20,7 +19,7 @@ pub fn check_other_readings(dialect: &dyn Dialect, sql: &str) -> Result<()> {
                      text as a parameter.",
                 ));
             }
-            Ok(_) => {}
+            Ok(()) => {}
         }
     }
     Ok(())
@@ -33,7 +32,7 @@ mod tests {
     #[test]
     fn a_statement_that_writes_under_other_settings_is_refused_and_an_honest_one_is_not() {
         let passes = |dialect: &dyn Dialect, sql| {
-            dialect.check(sql, &Parameters::default()).unwrap();
+            guard::judge(dialect.rules(), sql).unwrap();
             check_other_readings(dialect, sql).is_ok()
         };
         let postgres = pg_mcp::ENGINE.dialect;

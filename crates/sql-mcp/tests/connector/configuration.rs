@@ -19,7 +19,10 @@ async fn every_problem_stops_start_up_and_is_named_without_its_value() {
         ),
         ("type: mcp\n  command: x\n  url: http://127.0.0.1", &["exactly one of `command` and `url`"]),
         ("type: http\n  url: ${TOKEN}\n  extra_body: {sql: x}", &["must be a URL", "`connector.extra_body`"]),
-        ("type: http\n  url: http://127.0.0.1\n  headers: {A: \"hunter2\\nB: c\"}", &["control character in a"]),
+        (
+            "type: http\n  url: http://127.0.0.1\n  headers: {A: \"hunter2\\nB: c\"}",
+            &["line break or a character beyond ASCII in a"],
+        ),
         ("type: grpc", &["must be mcp or http"]),
         ("type: mcp\n\tcommand: hunter2", &["not valid YAML", "line 3"]),
         ("", &["no `connector:` block"]),

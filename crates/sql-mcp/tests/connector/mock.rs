@@ -35,7 +35,7 @@ fn order(message: &Value) -> &str {
 fn capped(folder: &Path, message: &Value, cap: usize) -> String {
     let database = rusqlite::Connection::open(folder.join("shop.db")).unwrap();
     let mut statement = database.prepare(message["sql"].as_str().unwrap()).unwrap();
-    let names: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+    let names: Vec<String> = statement.column_names().map(String::from).collect();
     let object = |row: &rusqlite::Row<'_>| {
         let cell =
             |name: &str| row.get::<_, String>(name).map(Value::from).or(row.get::<_, i64>(name).map(Value::from));

@@ -60,6 +60,9 @@ async fn without_a_dialect_what_any_engine_would_refuse_is_never_sent() {
         assert_fails(&client.call(tool, json!({"dbName": "dwh"})).await, "`dialect`");
     }
     assert_eq!(site.received(), "");
+    for sql in ["SELECT TOP 5 a FROM t", "SELECT a::int, 'x; DROP' FROM t LIMIT 5"] {
+        query(&client, sql).await.ok();
+    }
     let report = client.call("describe_connection", json!({"dbName": "dwh"})).await.ok();
     assert_eq!(report["readOnly"]["principalPosture"], "unmeasured");
 }

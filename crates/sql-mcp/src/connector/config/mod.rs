@@ -174,7 +174,9 @@ fn address(section: &mut Section<'_, '_>) -> Option<Address> {
                 value.set_sensitive(true);
                 headers.insert(name, value);
             }
-            (Ok(name), Err(_)) => _ = section.report::<()>("headers", &format!("has a control character in {name}")),
+            (Ok(name), Err(_)) => {
+                _ = section.report::<()>("headers", &format!("has a line break or a character beyond ASCII in {name}"))
+            }
             (Err(_), _) => _ = section.report::<()>("headers", "has a name that no header can have"),
         }
     }
