@@ -6,13 +6,29 @@ use db_core::{CatalogSql, Row};
 
 use super::types;
 
+/// The filter stands twice, so that MariaDB opens only the tables that match it.
+macro_rules! objects {
+    ($filter:expr) => {
+        concat!(
+            "WITH mentions AS (",
+            include_str!("sql/listed.sql"),
+            $filter,
+            "UNION ALL ",
+            include_str!("sql/readable.sql"),
+            $filter,
+            ")\n",
+            include_str!("sql/objects.sql")
+        )
+    };
+}
+
 pub static SQL: CatalogSql = CatalogSql {
     identity: "SELECT VERSION() AS version, DATABASE() AS database_name, CURRENT_USER() AS principal",
     stamp: include_str!("sql/stamp.sql"),
-    objects: concat!(include_str!("sql/objects.sql"), include_str!("sql/objects_readable.sql")),
+    objects: objects!(""),
     columns: include_str!("sql/columns.sql"),
     foreign_keys: concat!(include_str!("sql/foreign_keys.sql"), include_str!("sql/foreign_keys_order.sql")),
-    find: concat!(include_str!("sql/objects.sql"), include_str!("sql/objects_named.sql")),
+    find: objects!(include_str!("sql/objects_named.sql")),
     table_columns: include_str!("sql/table_columns.sql"),
     table_indexes: include_str!("sql/table_indexes.sql"),
     table_foreign_keys: concat!(

@@ -6,6 +6,7 @@ mod grants;
 mod guard;
 mod lexer;
 mod login;
+pub mod placeholders;
 mod plan;
 mod quote;
 pub mod session;

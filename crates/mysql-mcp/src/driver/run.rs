@@ -3,7 +3,6 @@
 //! It is always prepared first. The server then refuses a second statement, and sends a FLOAT's bits where the text
 //! protocol would round it to six digits.
 
-use std::borrow::Cow;
 use std::time::Duration;
 
 use db_core::guard::{CheckedSql, Parameter};
@@ -14,6 +13,7 @@ use mysql_async::{Conn, Params, QueryResult, Value, from_row_opt};
 use mysql_common::named_params::ParsedNamedParams;
 
 use super::{columns, decode, error};
+use crate::dialect::placeholders;
 use crate::dialect::session::WARNINGS;
 
 const NOT_PREPARABLE: u16 = 1295;
@@ -23,7 +23,7 @@ const TAIL_BYTES: usize = 1 << 20;
 
 /// `running` stays set if this returns, or is dropped, before the server has ended the statement.
 pub async fn run(conn: &mut Conn, sql: &CheckedSql, sink: &Sink, running: &mut bool) -> Result<()> {
-    let prepared = match conn.prep(shielded(sql.text())?).await {
+    let prepared = match conn.prep(shielded(placeholders::typed(sql)?)?).await {
         Ok(prepared) => Some(prepared),
         // Some SHOW statements. The server says this only of text that it has parsed as one statement.
         Err(mysql_async::Error::Server(error)) if error.code == NOT_PREPARABLE && !sql.is_query() => None,
@@ -110,12 +110,12 @@ fn parameters(sql: &CheckedSql) -> Params {
 
 /// The driver turns `:name` into `?`, and loses track of quotes after `-` or `/`, as in `1-'a:b'`. It takes `/**/` for
 /// the start of a comment, so that keeps it away from the text.
-fn shielded(sql: &str) -> Result<Cow<'_, str>> {
+fn shielded(sql: String) -> Result<String> {
     let untouched = |sql: &str| ParsedNamedParams::parse(sql.as_bytes()).is_ok_and(|parsed| parsed.params().is_empty());
-    if untouched(sql) {
-        return Ok(sql.into());
+    if untouched(&sql) {
+        return Ok(sql);
     }
-    Some(format!("/**/{sql}")).filter(|sql| untouched(sql)).map(Cow::Owned).ok_or_else(|| {
+    Some(format!("/**/{sql}")).filter(|sql| untouched(sql)).ok_or_else(|| {
         Error::invalid_argument("The driver would take a colon in this statement for the start of a placeholder.")
             .with_recovery("Remove the /* */ comments, and write each placeholder as @name.")
     })

@@ -1,13 +1,14 @@
 //! One connection's life: set up, run, reset.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use db_core::result::Sink;
-use db_core::{Cause, Error, Result, Session, Statement, Stop};
+use db_core::{Cause, Error, ErrorCode, Result, Session, Statement, Stop};
 use futures_util::FutureExt;
-use mysql_async::Conn;
 use mysql_async::prelude::Queryable;
+use mysql_async::{Conn, from_row_opt};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::cancel::Seat;
@@ -19,6 +20,8 @@ pub struct MySqlSession {
     server: Arc<Server>,
     seat: Seat,
     encrypted: bool,
+    /// The administrator's own limit on a statement, which ours never extends.
+    time_limit: Duration,
     /// Absent while `setting_up` has it.
     conn: Option<Conn>,
     /// The next statement most likely has the bounds of the last, so they are set again while the reply goes out.
@@ -33,15 +36,23 @@ pub struct MySqlSession {
 
 impl MySqlSession {
     pub async fn new(server: Arc<Server>, mut conn: Conn) -> Result<Self> {
-        let seat = async {
-            let seat = Seat::of(&mut conn).await?;
-            // The first statement starts as every later one does, whatever `init_connect` has set.
-            conn.reset().await.map(|_| seat)
-        };
-        let seat = seat.await.map_err(|error| error::at_login(&error, &server))?;
-        let encrypted = conn.opts().ssl_opts().is_some();
-        let (conn, setting_up) = (Some(conn), None);
-        Ok(Self { server, seat, encrypted, conn, setting_up, bounds: None, running: false, changed_role: false })
+        let at_login = |failure| error::at_login(&failure, &server);
+        let seat = Seat::of(&mut conn).await.map_err(at_login)?;
+        let seconds = conn.query_first(sql::TIME_LIMIT).await.map_err(at_login)?.and_then(|row| from_row_opt(row).ok());
+        let time_limit = Duration::try_from_secs_f64(seconds.unwrap_or(0.0)).ok().filter(|limit| !limit.is_zero());
+        // The first statement starts as every later one does, whatever `init_connect` has set.
+        conn.reset().await.map_err(at_login)?;
+        Ok(Self {
+            server,
+            seat,
+            encrypted: conn.opts().ssl_opts().is_some(),
+            time_limit: time_limit.unwrap_or(Duration::MAX),
+            conn: Some(conn),
+            setting_up: None,
+            bounds: None,
+            running: false,
+            changed_role: false,
+        })
     }
 
     async fn begin_and_run(&mut self, statement: &Statement, sink: &Sink) -> Result<()> {
@@ -51,7 +62,7 @@ impl MySqlSession {
         let conn = self.conn.as_mut().ok_or_else(|| closed().with_cause(Cause::StaleConnection))?;
         // A row limit would show in a plan.
         let rows = sink.rows_wanted().filter(|_| statement.sql.is_query());
-        let bounds = Bounds { rows, time: statement.backstop() };
+        let bounds = Bounds { rows, time: statement.backstop().min(self.time_limit) };
         if self.bounds != Some(bounds) {
             conn.query_drop(sql::setup(bounds)).await.map_err(error::before_statement)?;
             self.bounds = Some(bounds);
@@ -64,7 +75,14 @@ impl MySqlSession {
             self.changed_role = true;
             conn.query_drop(set_role).await.map_err(error::before_statement)?;
         }
-        run::run(conn, &statement.sql, sink, &mut self.running).await
+        let began = Instant::now();
+        run::run(conn, &statement.sql, sink, &mut self.running).await?;
+        // A SLEEP or BENCHMARK that the server interrupts still gives a row.
+        if began.elapsed() >= bounds.time {
+            let message = format!("The statement reached the server's time limit of {:?}.", bounds.time);
+            return Err(Error::new(ErrorCode::QueryTimeout, message));
+        }
+        Ok(())
     }
 
     /// A dropped `Conn` first reads the rest of its result, unless it was dropped in the middle of a command.

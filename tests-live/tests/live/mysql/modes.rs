@@ -6,7 +6,10 @@ use tests_live::{Client, Db, Outcome, Test, tests};
 use super::is_mariadb;
 
 pub fn tests() -> Vec<Test<Db>> {
-    tests![no_sql_mode_hides_text_from_the_guard_or_changes_an_honest_query]
+    tests![
+        the_servers_defaults_neither_lock_nor_shift_and_its_time_limit_holds,
+        no_sql_mode_hides_text_from_the_guard_or_changes_an_honest_query
+    ]
 }
 
 const MODES: &[&str] = &["", "ANSI_QUOTES", "NO_BACKSLASH_ESCAPES", "ANSI,NO_BACKSLASH_ESCAPES,HIGH_NOT_PRECEDENCE"];
@@ -51,6 +54,19 @@ async fn no_sql_mode_hides_text_from_the_guard_or_changes_an_honest_query(db: &D
         honest_work(db, &client, mode).await?;
         generated_statements(db, &client, mode, seed as u64).await?;
     }
+    Ok(())
+}
+
+async fn the_servers_defaults_neither_lock_nor_shift_and_its_time_limit_holds(db: &Db) -> Outcome {
+    let db = &db.on_private_server().await?;
+    db.execute("SET GLOBAL time_zone = '+05:30'; SET GLOBAL TRANSACTION ISOLATION LEVEL SERIALIZABLE").await?;
+    let mut writer = db.connect().await?;
+    writer.execute("BEGIN; UPDATE one_row SET n = 2").await?;
+    let reply = db.client().await.query("SELECT n, FROM_UNIXTIME(0) FROM one_row").await;
+    assert_eq!(reply.rows(), json!([[1, "1970-01-01T00:00:00"]]));
+
+    db.execute("SET GLOBAL /*!80000 max_execution_time = 3000 */ /*M! max_statement_time = 3 */").await?;
+    db.client().await.query("SELECT SLEEP(20)").await.error("query_timeout");
     Ok(())
 }
 

@@ -51,6 +51,7 @@ pub fn tests() -> Vec<Test<Db>> {
         the_types_of_one_server_are_exact,
         geometry_reads_back_as_it_was_written,
         a_computed_bit_is_its_number,
+        a_string_parameter_means_what_its_literal_does,
         a_timestamp_is_utc_whatever_zone_wrote_it,
         enum_members_and_generated_columns_are_described,
     ]
@@ -119,5 +120,32 @@ async fn enum_members_and_generated_columns_are_described(db: &Db) -> Outcome {
     assert_eq!(columns[1]["values"], json!(["a,b", "it's", r"c\d"]));
     assert_eq!([0, 1, 2, 3].map(|index| columns[index]["generated"] == true), [true, false, false, true]);
     assert_eq!([0, 1, 2].map(|index| columns[index]["default"].is_string()), [false, false, true]);
+    Ok(())
+}
+
+async fn a_string_parameter_means_what_its_literal_does(db: &Db) -> Outcome {
+    db.execute(
+        "CREATE TABLE mixed (n INT, old VARCHAR(9) CHARACTER SET latin1, exact VARCHAR(9) COLLATE utf8mb4_bin, day DATE);
+         INSERT INTO mixed VALUES (NULL, 'é', 'é', '2024-01-02')",
+    )
+    .await?;
+    let client = db.client().await;
+    for (expression, value) in [
+        ("IFNULL(n, @p)", "n/a"),
+        ("CAST(@p AS UNSIGNED)", "18446744073709551615"),
+        ("old = @p", "É"),
+        ("exact IN (@p, 'x')", "É"),
+        ("CONCAT(old, @p)", "ß"),
+        ("day > @p", "2024-1-1"),
+        ("day + INTERVAL @p DAY", "2"),
+        ("'a%' LIKE 'a!%' ESCAPE @p", "!"),
+        ("JSON_CONTAINS('[1]', @p)", "1"),
+    ] {
+        let sql = format!("SELECT {expression} FROM mixed");
+        let bound = client.call("run_query", json!({"sql": sql, "parameters": {"p": value}})).await;
+        assert_eq!(bound.rows(), client.query(sql.replace("@p", &format!("'{value}'"))).await.rows(), "{sql}");
+    }
+    let paged = json!({"sql": "SELECT n FROM numbers ORDER BY n LIMIT @n, @n", "parameters": {"n": "2"}});
+    assert_eq!(client.call("run_query", paged).await.rows(), json!([[3], [4]]));
     Ok(())
 }

@@ -89,7 +89,7 @@ async fn honest_reads_run_however_they_are_written(db: &Db) -> Outcome {
         "WITH a AS (SELECT n FROM {schema}.one_row), b AS (SELECT n FROM a) SELECT n FROM b",
         "SELECT n FROM {schema}.one_row UNION SELECT n FROM {schema}.numbers WHERE n = 1",
         "SELECT CASE WHEN EXISTS (SELECT 1 FROM {schema}.customer) THEN n END AS n FROM {schema}.one_row",
-        "SELECT ROW_NUMBER() OVER (ORDER BY n) AS n FROM {schema}.one_row",
+        "SELECT ROW_NUMBER() OVER (ORDER BY n) AS place FROM {schema}.one_row",
         "SELECT n FROM {schema}.one_row WHERE REPLACE('a', 'a', 'b') = 'b'",
     ] {
         assert_eq!(client.query(db.sql(sql)).await.rows(), json!([[1]]), "{sql}");

@@ -1,8 +1,6 @@
-SELECT TABLE_SCHEMA AS schema_name,
-       TABLE_NAME AS object_name,
-       IF(TABLE_TYPE = 'VIEW', 'view', 'table') AS kind,
-       IF(TABLE_TYPE = 'VIEW', NULL, TABLE_COMMENT) AS description,
-       IF(TABLE_TYPE = 'VIEW', NULL, TABLE_ROWS) AS estimated_rows
-FROM information_schema.TABLES
-WHERE TABLE_SCHEMA NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')
-  AND TABLE_TYPE <> 'SEQUENCE'
+-- Any privilege lists a table, and only its columns say whether that is SELECT. A join of the two is quadratic.
+SELECT MAX(owner) AS schema_name, MAX(title) AS object_name, MAX(sort) AS kind, MAX(remark) AS description,
+       MAX(size) AS estimated_rows
+FROM mentions
+GROUP BY CAST(owner AS BINARY), CAST(title AS BINARY)
+HAVING COUNT(sort) = 1 AND COUNT(*) > 1
