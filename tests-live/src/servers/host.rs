@@ -125,7 +125,9 @@ pub fn free_port() -> Outcome<u16> {
 
 /// Meets every engine's complexity rules, and needs no escaping.
 pub fn random_password() -> String {
-    format!("Pw_7{:024x}", fastrand::u128(..) >> 32)
+    let mut random = [0; 16];
+    db_core::tls::provider().secure_random.fill(&mut random).expect("the system gives random numbers");
+    format!("Pw_7{:024x}", u128::from_le_bytes(random) >> 32)
 }
 
 #[cfg(unix)]

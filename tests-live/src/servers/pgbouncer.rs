@@ -32,7 +32,7 @@ client_tls_key_file = {}
 ",
         tls.certificate, tls.key
     );
-    host.serve(Command::new(pgbouncer).arg(host.write("pgbouncer.ini", &settings)?), "TERM", "process up")?;
+    host.serve(Command::new(pgbouncer).arg(host.write("pgbouncer.ini", &settings)?), "KILL", "process up")?;
     host.pooler_port = Some(port);
     Ok(admin)
 }

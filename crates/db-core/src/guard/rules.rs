@@ -56,7 +56,10 @@ impl Rules {
                 && (self.is_call)(tokens, index)
                 && let Some((reason, _)) = listed(self.functions, |pattern| matches_pattern(pattern, &name))
             {
-                return Err(reason.refuse(&name));
+                let refusal = reason.refuse(&name);
+                let may_be_column = tokens.before(index).is(".") && !tokens.at(index + 1).is("(");
+                let as_column = "After a dot this name can be a call. If it is a column, write it without the table.";
+                return Err(if may_be_column { refusal.with_recovery(as_column) } else { refusal });
             }
         }
         Ok(())

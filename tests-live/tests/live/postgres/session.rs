@@ -9,6 +9,7 @@ pub fn tests() -> Vec<Test<Db>> {
     tests![
         a_string_parameter_takes_its_type_from_where_it_stands,
         show_explain_and_odd_results_work,
+        a_column_named_like_a_refused_function_can_be_read,
         an_error_after_some_rows_gives_no_rows_and_has_its_position,
         a_function_can_neither_write_nor_leave_anything_in_the_session,
         the_roles_own_settings_change_neither_the_guard_nor_a_value,
@@ -59,6 +60,14 @@ async fn show_explain_and_odd_results_work(db: &Db) -> Outcome {
     }
     let result = client.query("SELECT c, ARRAY[c] FROM customer c, numbers WHERE n > 0").await.ok();
     assert_eq!(each(&result["columns"], "nativeType"), json!(["customer", "customer[]"]));
+    Ok(())
+}
+
+async fn a_column_named_like_a_refused_function_can_be_read(db: &Db) -> Outcome {
+    let (client, from) = (db.client().await, "FROM (VALUES (1)) AS hits (http)");
+    let refusal = client.query(format!("SELECT hits.http {from}")).await.error("write_not_permitted");
+    assert_mentions(&refusal, "without the table");
+    assert_eq!(client.query(format!("SELECT http {from}")).await.rows(), json!([[1]]));
     Ok(())
 }
 

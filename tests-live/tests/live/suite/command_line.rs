@@ -1,7 +1,7 @@
 //! `doctor`, `call`, and the ways to configure a binary.
 
 use serde_json::{Value, json};
-use tests_live::servers::free_port;
+use tests_live::servers::{free_port, random_password};
 use tests_live::{Db, Outcome, Test, tests};
 
 use super::{COUNT_CUSTOMERS, assert_mentions, assert_works, run_binary};
@@ -67,7 +67,7 @@ async fn bad_configuration_exits_2_with_every_problem(db: &Db) -> Outcome {
 
 async fn an_awkward_password_works_in_a_variable_a_file_and_a_url(db: &Db) -> Outcome {
     db.require_server()?;
-    let password = "Aa1 ;=@:/?#%{x}";
+    let password = &format!("{:.16} ;=@:/?#%{{x}}", random_password());
     let login = db.reader.with("PASSWORD", password);
     db.execute_for(&login, &[db.fixture.change_password]).await?;
 
