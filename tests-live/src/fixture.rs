@@ -82,6 +82,21 @@ pub struct Grant {
     pub named: &'static str,
 }
 
+/// The [`Grant`] that is `GRANT $what TO $whom`, by default to the reader.
+#[macro_export]
+macro_rules! grant {
+    ($what:literal, $named:literal) => {
+        $crate::grant!($what, "{user}", $named)
+    };
+    ($what:literal, $whom:literal, $named:literal) => {
+        $crate::Grant {
+            give: &[concat!("GRANT ", $what, " TO ", $whom)],
+            take: &[concat!("REVOKE ", $what, " FROM ", $whom)],
+            named: $named,
+        }
+    };
+}
+
 /// A column's type, a literal to store in it, the JSON that must come back, and the kind that both tools must give.
 pub type ValueCase = (&'static str, &'static str, &'static str, &'static str);
 

@@ -1,18 +1,8 @@
 //! The rights that the audit must find, and those that it must let pass.
 
-use tests_live::{Db, Grant, Outcome, Test, tests};
+use tests_live::{Db, Grant, Outcome, Test, grant, tests};
 
 use crate::suite::assert_works;
-
-macro_rules! permission {
-    ($what:literal, $named:literal) => {
-        Grant {
-            give: &[concat!("GRANT ", $what, " TO {user}")],
-            take: &[concat!("REVOKE ", $what, " FROM {user}")],
-            named: $named,
-        }
-    };
-}
 
 macro_rules! server_permission {
     ($what:literal, $named:literal) => {
@@ -47,16 +37,16 @@ pub const GRANTS: &[Grant] = &[
     member_of!("ROLE", "db_backupoperator"),
     member_of!("ROLE", "db_datawriter"),
     member_of!("ROLE", "db_ddladmin"),
-    permission!("INSERT", "INSERT on DATABASE"),
-    permission!("CREATE TABLE", "CREATE TABLE"),
-    permission!("IMPERSONATE ON USER::dbo", "IMPERSONATE"),
-    permission!("ALTER ON SCHEMA::dbo", "ALTER on SCHEMA"),
-    permission!("DELETE ON SCHEMA::dbo", "DELETE"),
-    permission!("INSERT ON customer", "customer"),
-    permission!("CONTROL ON invoice", "invoice"),
-    permission!("TAKE OWNERSHIP ON invoice", "invoice"),
-    permission!("UPDATE ON large_invoice", "large_invoice"),
-    permission!("UPDATE ON customer (email)", "email"),
+    grant!("INSERT", "INSERT on DATABASE"),
+    grant!("CREATE TABLE", "CREATE TABLE"),
+    grant!("IMPERSONATE ON USER::dbo", "IMPERSONATE"),
+    grant!("ALTER ON SCHEMA::dbo", "ALTER on SCHEMA"),
+    grant!("DELETE ON SCHEMA::dbo", "DELETE"),
+    grant!("INSERT ON customer", "customer"),
+    grant!("CONTROL ON invoice", "invoice"),
+    grant!("TAKE OWNERSHIP ON invoice", "invoice"),
+    grant!("UPDATE ON large_invoice", "large_invoice"),
+    grant!("UPDATE ON customer (email)", "email"),
     Grant {
         give: &["GRANT DELETE ON shipment TO public"],
         take: &["REVOKE DELETE ON shipment FROM public"],

@@ -1,30 +1,20 @@
 //! The rights that the audit must find on both servers.
 
-use tests_live::Grant;
-
-macro_rules! privilege {
-    ($what:literal, $named:literal) => {
-        Grant {
-            give: &[concat!("GRANT ", $what, " TO {user}")],
-            take: &[concat!("REVOKE ", $what, " FROM {user}")],
-            named: $named,
-        }
-    };
-}
+use tests_live::{Grant, grant};
 
 pub const GRANTS: &[Grant] = &[
-    privilege!("INSERT ON *.*", "INSERT on *.*"),
-    privilege!("FILE ON *.*", "FILE"),
-    privilege!("SUPER ON *.*", "SUPER"),
-    privilege!("CREATE USER ON *.*", "CREATE USER"),
-    privilege!("/*!80000 SYSTEM_VARIABLES_ADMIN */ /*M! CONNECTION ADMIN */ ON *.*", "ADMIN on *.*"),
-    privilege!("DROP ON {database}.*", "DROP"),
-    privilege!("LOCK TABLES ON {database}.*", "LOCK TABLES"),
-    privilege!("EXECUTE ON {database}.*", "EXECUTE"),
-    privilege!("GRANT OPTION ON {database}.*", "GRANT OPTION"),
-    privilege!("UPDATE ON `{database}%`.*", "%`.*"),
-    privilege!("DELETE ON {database}.shipment", "shipment"),
-    privilege!("UPDATE (email) ON {database}.customer", "email"),
+    grant!("INSERT ON *.*", "INSERT on *.*"),
+    grant!("FILE ON *.*", "FILE"),
+    grant!("SUPER ON *.*", "SUPER"),
+    grant!("CREATE USER ON *.*", "CREATE USER"),
+    grant!("/*!80000 SYSTEM_VARIABLES_ADMIN */ /*M! CONNECTION ADMIN */ ON *.*", "ADMIN on *.*"),
+    grant!("DROP ON {database}.*", "DROP"),
+    grant!("LOCK TABLES ON {database}.*", "LOCK TABLES"),
+    grant!("EXECUTE ON {database}.*", "EXECUTE"),
+    grant!("GRANT OPTION ON {database}.*", "GRANT OPTION"),
+    grant!("UPDATE ON `{database}%`.*", "%`.*"),
+    grant!("DELETE ON {database}.shipment", "shipment"),
+    grant!("UPDATE (email) ON {database}.customer", "email"),
     Grant {
         give: &["CREATE PROCEDURE wipe() DELETE FROM shipment", "GRANT EXECUTE ON PROCEDURE wipe TO {user}"],
         take: &["REVOKE EXECUTE ON PROCEDURE wipe FROM {user}", "DROP PROCEDURE wipe"],

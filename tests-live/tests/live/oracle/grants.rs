@@ -1,25 +1,15 @@
 //! The rights that the audit must find. Those of PUBLIC would reach other tests' logins, and are in `session`.
 
-use tests_live::Grant;
-
-macro_rules! granted {
-    ($what:literal, $named:literal) => {
-        Grant {
-            give: &[concat!("GRANT ", $what, " TO {user}")],
-            take: &[concat!("REVOKE ", $what, " FROM {user}")],
-            named: $named,
-        }
-    };
-}
+use tests_live::{Grant, grant};
 
 pub const GRANTS: &[Grant] = &[
-    granted!("CREATE TABLE", "CREATE TABLE"),
-    granted!("UPDATE ANY TABLE", "UPDATE ANY TABLE"),
-    granted!("EXECUTE ANY PROCEDURE", "EXECUTE ANY PROCEDURE"),
-    granted!("SELECT ANY SEQUENCE", "SELECT ANY SEQUENCE"),
-    granted!("RESOURCE", "through RESOURCE"),
-    granted!("INSERT ON shipment", "INSERT on {schema}.SHIPMENT"),
-    granted!("ALTER ON shipment", "ALTER on {schema}.SHIPMENT"),
+    grant!("CREATE TABLE", "CREATE TABLE"),
+    grant!("UPDATE ANY TABLE", "UPDATE ANY TABLE"),
+    grant!("EXECUTE ANY PROCEDURE", "EXECUTE ANY PROCEDURE"),
+    grant!("SELECT ANY SEQUENCE", "SELECT ANY SEQUENCE"),
+    grant!("RESOURCE", "through RESOURCE"),
+    grant!("INSERT ON shipment", "INSERT on {schema}.SHIPMENT"),
+    grant!("ALTER ON shipment", "ALTER on {schema}.SHIPMENT"),
     Grant {
         give: &["GRANT UPDATE (name) ON customer TO {user}"],
         take: &["REVOKE UPDATE ON customer FROM {user}"],

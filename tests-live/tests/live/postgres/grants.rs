@@ -1,20 +1,6 @@
 //! Every way for a PostgreSQL login to be more than a reader.
 
-use tests_live::Grant;
-
-/// `GRANT $what TO $whom`, and its REVOKE.
-macro_rules! grant {
-    ($what:literal, $named:literal) => {
-        grant!($what, "{user}", $named)
-    };
-    ($what:literal, $whom:literal, $named:literal) => {
-        Grant {
-            give: &[concat!("GRANT ", $what, " TO ", $whom)],
-            take: &[concat!("REVOKE ", $what, " FROM ", $whom)],
-            named: $named,
-        }
-    };
-}
+use tests_live::{Grant, grant};
 
 macro_rules! attribute {
     ($name:literal) => {
