@@ -1,7 +1,7 @@
 //! Runs cargo and other programs for a chore.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
 
@@ -29,4 +29,12 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start `{line}`"))?;
     ensure!(status.success(), "`{line}` failed ({status})");
     Ok(())
+}
+
+/// The command's stdout. Fails, with its stderr, unless it succeeds.
+pub fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let Output { status, stdout, stderr } = command.output().with_context(|| format!("cannot start `{program}`"))?;
+    ensure!(status.success(), "`{program}` failed ({status}): {}", String::from_utf8_lossy(&stderr));
+    Ok(String::from_utf8(stdout)?)
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod cargo;
 mod demo;
+mod dist;
 mod live;
 
 use clap::Parser;
@@ -19,11 +20,14 @@ enum Chore {
         #[command(subcommand)]
         benchmark: Option<bench::Benchmark>,
     },
+    /// Builds the archives, the npm packages, the wheels and server.json into dist/
+    Dist(dist::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Demo(options) => demo::run(&options),
+        Chore::Dist(options) => dist::run(&options),
         Chore::Live(options) => live::run(&options),
         Chore::Bench { benchmark } => bench::run(benchmark.as_ref()),
     }
