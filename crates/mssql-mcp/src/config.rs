@@ -94,7 +94,7 @@ pub struct Config {
 impl Config {
     pub fn read(fields: &mut Fields) -> Option<Self> {
         let instance = fields.text("SERVER").and_then(|server| split_server(&server, fields));
-        let endpoint = Endpoint::read(fields);
+        let endpoint = Endpoint::read_with_default(fields, |_| Some(""));
         // It decides how '2024-01-02' is read as a datetime, so the login's own language is not left to do so.
         let language = fields.text("LANGUAGE").unwrap_or_else(|| "us_english".to_owned());
         for name in ["DATABASE", "USER", "PASSWORD", "LANGUAGE"] {

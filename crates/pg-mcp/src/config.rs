@@ -96,7 +96,7 @@ pub struct Config {
 impl Config {
     pub fn read(fields: &mut Fields) -> Option<Self> {
         use ChannelBinding::*;
-        let endpoint = Endpoint::read(fields);
+        let endpoint = Endpoint::read_with_default(fields, |user| Some(user));
         let mut tls = Tls::read(fields, endpoint.as_ref());
         let choices = [(Disable, &["disable"][..]), (Prefer, &["prefer"]), (Require, &["require"])];
         let channel_binding = fields.choice("CHANNEL_BINDING", &choices).unwrap_or(Prefer);

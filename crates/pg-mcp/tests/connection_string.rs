@@ -131,3 +131,11 @@ fn each_mistake_is_one_problem_that_names_its_cause() {
         assert!(matches!(&problems[..], [only] if only.contains(cause)), "{text}: {problems:?}");
     }
 }
+
+#[test]
+fn a_string_without_a_database_means_the_one_named_like_the_user() {
+    for text in ["Host=localhost;Username=agent;Password=p", "postgres://agent:p@localhost"] {
+        let connector = read(text).into_connector(&mut Limits::default()).unwrap();
+        assert_eq!(connector.target(), "localhost:5432/agent");
+    }
+}

@@ -20,11 +20,21 @@ pub struct Endpoint {
 impl Endpoint {
     /// The server may be written `host:port`. A port that is set on its own wins.
     pub fn read(fields: &mut Fields) -> Option<Self> {
+        Self::read_with_default(fields, |_| None)
+    }
+
+    /// A connection string may leave the database out, as with the engine's own drivers. `default` gives it from the
+    /// user's name; empty text leaves the choice to the server.
+    pub fn read_with_default(fields: &mut Fields, default: fn(&str) -> Option<&str>) -> Option<Self> {
         let server = fields.required("SERVER").and_then(|server| {
             split_port(&server).or_else(|| fields.report("SERVER", "must be one host name or address, or host:port"))
         });
         let port = fields.number("PORT", 1..=u16::MAX.into()).and_then(|port| u16::try_from(port).ok());
-        let (database, user, password) = (fields.required("DATABASE"), fields.required("USER"), fields.password());
+        let database = match default(&fields.text("USER").unwrap_or_default()) {
+            Some(name) if fields.has_connection_string() => fields.text("DATABASE").or(Some(name.to_owned())),
+            _ => fields.required("DATABASE"),
+        };
+        let (user, password) = (fields.required("USER"), fields.password());
         let (host, written_port) = server?;
         let port = port.or(written_port).or(fields.engine.default_port)?;
         Some(Self { host, port, database: database?, user: user?, password: password? })

@@ -102,11 +102,15 @@ impl Fields {
         self.text(name).or_else(|| self.report(name, "is required"))
     }
 
+    pub(super) fn has_connection_string(&self) -> bool {
+        !self.from_variables || self.values.contains_key("URL")
+    }
+
     /// Set but empty is a password too. A connection string may leave it out, for a server that asks for none.
     pub fn password(&mut self) -> Option<SecretString> {
         match self.values.get("PASSWORD") {
             Some(field) => Some(field.value.clone()),
-            None if !self.from_variables || self.values.contains_key("URL") => Some("".into()),
+            None if self.has_connection_string() => Some("".into()),
             None => self.report("PASSWORD", "is required"),
         }
     }

@@ -3,6 +3,7 @@
 //! Schemas are flat, since some model vendors reject `$ref`, type arrays and combinators.
 
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Value, json};
@@ -16,6 +17,8 @@ pub struct ToolSpec {
     pub name: &'static str,
     pub description: String,
     pub arguments: Vec<Argument>,
+    /// Built once: a client without a session may list the tools before every call.
+    listed: OnceLock<Tool>,
 }
 
 #[derive(Debug, Clone)]
@@ -102,10 +105,14 @@ impl Argument {
 
 impl ToolSpec {
     pub fn new(name: &'static str, description: impl Into<String>, arguments: Vec<Argument>) -> Self {
-        Self { name, description: description.into(), arguments }
+        Self { name, description: description.into(), arguments, listed: OnceLock::new() }
     }
 
     pub fn to_mcp(&self) -> Tool {
+        self.listed.get_or_init(|| self.describe()).clone()
+    }
+
+    fn describe(&self) -> Tool {
         let properties: JsonObject = self.arguments.iter().map(|each| (each.name.to_owned(), each.schema())).collect();
         let required: Vec<_> = self.arguments.iter().filter(|each| each.required).map(|each| each.name).collect();
         let mut schema = JsonObject::new();

@@ -133,6 +133,8 @@ async fn each_provider_takes_its_usual_strings_without_connecting() {
             "MySql",
             "Host=db;Initial Catalog=myapp;Uid=agent;Pwd={password};SslMode=Required;Pooling=true;CharSet=utf8mb4",
         ),
+        ("Postgres", "Host=db;Username=agent;Password={password}"),
+        ("SqlServer", "Server=db;User Id=agent;Password={password}"),
         ("MySql", "mysql://agent:{password}@db:3306/myapp"),
         ("SqlServer", "Server=db,1433;Database=myapp;User Id=agent;Password={password};TrustServerCertificate=true"),
         (
