@@ -7,7 +7,7 @@ exec 3<&0
 "$@" 3<&- &
 server=$!
 {
-    read -r _ <&3 || : >"$folder/orphaned"
+    read -r _ <&3 || true >"$folder/orphaned"
     kill -s "$signal" "$server"
 } &
 wait "$server"
