@@ -43,8 +43,8 @@ fn stands_at(sign: &str, sql: &str, tokens: &Tokens<'_>, start: usize) -> bool {
             "<quoted>" => token.text.starts_with('"'),
             "<comma>" => token.is(","),
             // Dialects differ in how they group these characters into tokens.
-            "`" => token.kind == TokenKind::Symbol && token.text.contains('`'),
-            "::" | "||" => token.kind == TokenKind::Symbol && sql[token.start..].starts_with(part),
+            "`" => !matches!(token.kind, TokenKind::Text | TokenKind::QuotedName) && token.text.contains('`'),
+            "::" | "||" | "[" => sql[token.start..].starts_with(part),
             _ => token.is(part),
         }
     })

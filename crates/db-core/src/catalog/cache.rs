@@ -69,6 +69,13 @@ impl CatalogCache {
             let stamps = Stamps { quick, full: reader.row(reader.dialect.catalog_sql().stamp).await?, read_at: asked };
             let mut build = {
                 let mut state = lock(&self.0);
+                // A later call has compared the stamp meanwhile, and ours may be the older one.
+                if let Some((known, catalog)) = &state.ready
+                    && known.read_at > asked
+                    && freshness != Freshness::Reread
+                {
+                    return Ok((catalog.clone(), true));
+                }
                 if let Some((known, catalog)) = &mut state.ready
                     && known.full == stamps.full
                     && freshness != Freshness::Reread

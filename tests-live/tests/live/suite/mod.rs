@@ -1,5 +1,6 @@
 //! What holds on every engine. The SQL here is what all of them take; the rest comes from the fixture.
 
+mod advice;
 pub mod audit;
 pub mod catalogue;
 mod command_line;
@@ -33,6 +34,7 @@ pub fn register(live: &mut tests_live::Suite) {
         limits::tests,
         catalogue::tests,
         errors::tests,
+        advice::tests,
         writes::tests,
         tls::tests,
         protocol::tests,

@@ -1,0 +1,185 @@
+//! When the catalogue is read, on a server whose every statement is one word and whose reads can be held up.
+
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use db_core::catalog::TableColumn;
+use db_core::guard::{Opening, Placeholders, Rules, TokenKind};
+use db_core::posture::Finding;
+use db_core::result::{Sink, Value};
+use db_core::search::SearchRequest;
+use db_core::*;
+use tokio::sync::watch;
+
+struct OneWord;
+
+#[async_trait]
+impl Dialect for OneWord {
+    fn facts(&self) -> &'static DialectFacts {
+        &DialectFacts { engine: "", name: "", read_only_transactions: true, paging: "", explain_prefix: None }
+    }
+
+    fn rules(&self) -> &'static Rules {
+        &Rules {
+            next_token: |scanner| {
+                scanner.eat_while(|_| true);
+                Ok(TokenKind::Word)
+            },
+            opening: |_| Opening::Report,
+            queries: &[],
+            phrases: &[],
+            is_name: |_, _| false,
+            functions: &[],
+            is_call: |_, _| false,
+            check: |_| Ok(()),
+            parameter_sign: '@',
+            placeholders: Placeholders::QuestionMarks,
+        }
+    }
+
+    fn catalog_sql(&self) -> &'static CatalogSql {
+        &CatalogSql {
+            identity: "identity",
+            stamp: "stamp",
+            objects: "objects",
+            columns: "columns",
+            foreign_keys: "keys",
+            find: "find",
+            table_columns: "",
+            table_indexes: "",
+            table_foreign_keys: "",
+        }
+    }
+
+    fn table_column(&self, _: &Row) -> TableColumn {
+        TableColumn::default()
+    }
+
+    fn quote_name(&self, name: &str) -> String {
+        name.into()
+    }
+
+    fn quote_text(&self, text: &str) -> String {
+        text.into()
+    }
+
+    async fn audit(&self, _: &Reader) -> Result<Vec<Finding>> {
+        Ok(Vec::new())
+    }
+
+    async fn read_only_login(&self, _: &Reader, _: &[Finding], _: &str) -> Result<String> {
+        Ok(String::new())
+    }
+}
+
+#[derive(Clone, Default)]
+struct Server {
+    tables: Arc<Mutex<Vec<&'static str>>>,
+    columns: usize,
+    log: watch::Sender<Vec<String>>,
+    holds_columns: watch::Sender<bool>,
+}
+
+#[async_trait]
+impl Connector for Server {
+    fn target(&self) -> String {
+        String::new()
+    }
+
+    async fn connect(&self) -> Result<Box<dyn Session>> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+#[async_trait]
+impl Session for Server {
+    fn link(&self) -> Option<String> {
+        None
+    }
+
+    async fn run(&mut self, statement: &Statement, sink: &Sink, _: &Stop) -> Result<()> {
+        let (sql, tables) = (statement.sql.text(), self.tables.lock().unwrap().clone());
+        self.log.send_modify(|log| log.push(sql.into()));
+        let send = |cells: &[&str]| _ = sink.row(&cells.iter().map(|&cell| Value::text(cell)).collect::<Vec<_>>());
+        match sql {
+            "identity" | "stamp" => send(&tables),
+            "objects" => tables.iter().for_each(|table| send(&["app", table, "table"])),
+            "columns" => {
+                self.holds_columns.subscribe().wait_for(|holds| !holds).await.unwrap();
+                (0..self.columns).for_each(|_| send(&["app", tables[0], "n"]));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    async fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Server {
+    fn start(columns: usize) -> (Self, Arc<Database>) {
+        let server = Self { tables: Arc::new(Mutex::new(vec!["orders"])), columns, ..Self::default() };
+        let settings = Settings { alias: "test".into(), limits: Limits::default(), login: LoginPolicy::AllowWritable };
+        (server.clone(), Arc::new(Database::new(&OneWord, Box::new(server), settings)))
+    }
+
+    fn count(&self, sql: &str) -> usize {
+        self.log.borrow().iter().filter(|entry| *entry == sql).count()
+    }
+
+    async fn await_count(&self, sql: &str, count: usize) {
+        let mut changes = self.log.subscribe();
+        while self.count(sql) < count {
+            changes.changed().await.unwrap();
+        }
+    }
+}
+
+async fn hits(database: Arc<Database>, query: &str) -> usize {
+    let request = SearchRequest { query: Some(query.into()), ..SearchRequest::default() };
+    database.search_catalog(&request).await.unwrap().returned_count
+}
+
+#[tokio::test]
+async fn one_build_outlives_its_caller_serves_all_who_wait_and_keeps_nobody_from_the_database() {
+    let (server, database) = Server::start(1);
+    server.holds_columns.send_replace(true);
+    let first = tokio::spawn(hits(database.clone(), "orders"));
+    server.await_count("columns", 1).await;
+    first.abort();
+    let waiting: Vec<_> = (0..12).map(|_| tokio::spawn(hits(database.clone(), "orders"))).collect();
+    server.await_count("stamp", 13).await;
+    // This gets a slot, and gives up on its advice rather than wait for the build.
+    assert_eq!(database.describe_table("order", None).await.unwrap_err().code, ErrorCode::ObjectNotFound);
+    server.holds_columns.send_replace(false);
+    for search in waiting {
+        assert_eq!(search.await.unwrap(), 1);
+    }
+    assert_eq!(server.count("columns"), 1);
+}
+
+#[tokio::test]
+async fn a_table_created_during_a_build_is_found_by_a_later_call() {
+    let (server, database) = Server::start(1);
+    server.holds_columns.send_replace(true);
+    tokio::spawn(hits(database.clone(), "orders"));
+    server.await_count("columns", 1).await;
+    server.tables.lock().unwrap().push("refunds");
+    let later = tokio::spawn(hits(database, "refunds"));
+    server.await_count("stamp", 2).await;
+    server.holds_columns.send_replace(false);
+    assert_eq!(later.await.unwrap(), 1);
+}
+
+#[tokio::test]
+async fn a_large_catalogue_is_stamped_only_when_a_word_is_missing() {
+    let (server, database) = Server::start(60_000);
+    for _ in 0..3 {
+        assert_eq!(hits(database.clone(), "orders").await, 1);
+    }
+    assert_eq!(server.count("stamp"), 1);
+    server.tables.lock().unwrap().push("refunds");
+    assert_eq!(hits(database, "orders refunds").await, 2);
+}
