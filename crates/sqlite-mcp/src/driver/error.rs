@@ -8,6 +8,8 @@ use rusqlite::ErrorCode as Sqlite;
 
 use super::connect::MAX_VALUE_BYTES;
 
+const SYNTAX_ERRORS: [&str; 3] = ["syntax error", "unrecognized token", "incomplete input"];
+
 pub fn unavailable(path: &Path, reason: &dyn std::fmt::Display) -> Error {
     Error::new(ErrorCode::DatabaseUnavailable, format!("Cannot open {}: {reason}.", path.display()))
         .with_recovery("The operator should check the path. The file is never created.")
@@ -23,7 +25,7 @@ pub fn of_statement(error: rusqlite::Error, sql: &CheckedSql) -> Error {
     let cause = (name("no such table: ").map(Cause::UnknownTable))
         .or(name("no such column: ").map(Cause::UnknownColumn))
         .or(name("no such function: ").map(|_| Cause::UnknownFunction))
-        .or((message.contains("syntax error") || message.contains("unrecognized token")).then_some(Cause::Syntax))
+        .or(SYNTAX_ERRORS.iter().any(|words| message.contains(words)).then_some(Cause::Syntax))
         .unwrap_or_default();
     let code = match failure.code {
         // rusqlite cannot show the authorizer a name that is not valid UTF-8, and denies it.
