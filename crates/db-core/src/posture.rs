@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Cause, Error, ErrorCode};
+use crate::{Cause, Error, ErrorCode, Row};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,6 +24,24 @@ pub struct Finding {
     /// The role that the privilege comes through. `None` when the login holds it directly.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
+}
+
+impl Finding {
+    /// From the cells severity (`remark`, `write` or `administer`), privilege, object and role.
+    pub fn from_row(row: &Row) -> Self {
+        let severity = match row.text(0) {
+            "remark" => Severity::Remark,
+            "administer" => Severity::Administer,
+            _ => Severity::Write,
+        };
+        Self { severity, privilege: row.text(1).to_owned(), object: row.text(2).to_owned(), via: row.optional(3) }
+    }
+}
+
+/// A name for the login that `doctor`'s script creates.
+pub fn new_login_name(is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = (1..).map(|n| if n == 1 { "mcp_reader".to_owned() } else { format!("mcp_reader_{n}") });
+    names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 impl fmt::Display for Finding {

@@ -1,9 +1,9 @@
 //! What the login can do besides reading, and how to make one that cannot.
 //!
-//! Each statement's rows are: severity, privilege, object as GRANT would name it, and the role it comes through.
+//! A finding names its object as GRANT would.
 
-use db_core::posture::{Finding, Severity};
-use db_core::{Reader, Result, Row};
+use db_core::posture::{Finding, Severity, new_login_name};
+use db_core::{Reader, Result};
 
 use super::quote;
 
@@ -33,24 +33,15 @@ pub async fn findings(reader: &Reader) -> Result<Vec<Finding>> {
     let facts = facts(reader).await?;
     let mut findings = Vec::new();
     for sql in facts.has_server_level.then_some(SERVER).into_iter().chain([ROLES, GRANTS]) {
-        findings.extend(reader.rows(sql, &[]).await?.iter().map(finding));
+        findings.extend(reader.rows(sql, &[]).await?.iter().map(Finding::from_row));
     }
     // Those name the grants to revoke. A pass also needs the server's own verdict on every object.
     for sql in [EFFECTIVE].into_iter().chain((!facts.sees_grants).then_some(COLUMNS)) {
         if findings.iter().all(|finding| finding.severity == Severity::Remark) {
-            findings.extend(reader.rows(sql, &[]).await?.iter().map(finding));
+            findings.extend(reader.rows(sql, &[]).await?.iter().map(Finding::from_row));
         }
     }
     Ok(findings)
-}
-
-fn finding(row: &Row) -> Finding {
-    let severity = match row.text(0) {
-        "remark" => Severity::Remark,
-        "administer" => Severity::Administer,
-        _ => Severity::Write,
-    };
-    Finding { severity, privilege: row.text(1).to_owned(), object: row.text(2).to_owned(), via: row.optional(3) }
 }
 
 pub async fn read_only_login(reader: &Reader, findings: &[Finding], password: &str) -> Result<String> {
@@ -59,9 +50,8 @@ pub async fn read_only_login(reader: &Reader, findings: &[Finding], password: &s
     if facts.has_server_level {
         taken.extend(reader.rows(LOGINS, &[]).await?);
     }
-    let mut names = (1..).map(|n| if n == 1 { "mcp_reader".to_owned() } else { format!("mcp_reader_{n}") });
-    let login = names.find(|name| !taken.iter().any(|row| row.text(0).eq_ignore_ascii_case(name)));
-    Ok(login_script(&facts, &login.unwrap_or_default(), password, findings))
+    let login = new_login_name(|name| taken.iter().any(|row| row.text(0).eq_ignore_ascii_case(name)));
+    Ok(login_script(&facts, &login, password, findings))
 }
 
 fn login_script(facts: &Facts, login: &str, password: &str, findings: &[Finding]) -> String {

@@ -12,7 +12,7 @@ pub fn column(name: &str, type_name: &str, precision: u8, scale: u8, is_clr: boo
         "bigint" => Kind::Bigint,
         "decimal" | "numeric" | "money" | "smallmoney" => Kind::Decimal,
         "real" | "float" => Kind::Float,
-        "char" | "varchar" | "text" | "nchar" | "nvarchar" | "ntext" => Kind::Text,
+        "char" | "varchar" | "text" | "nchar" | "nvarchar" | "ntext" | "sysname" => Kind::Text,
         "binary" | "varbinary" | "image" | "timestamp" | "rowversion" => Kind::Binary,
         "uniqueidentifier" => Kind::Uuid,
         "json" => Kind::Json,

@@ -28,8 +28,9 @@ fn parse(scripts: &[String]) -> Vec<[String; 2]> {
     lines.lines().map(|line| <[_; 2]>::from(line.split_once('\t').unwrap()).map(str::to_owned)).collect()
 }
 
-fn is_allowed(sql: &str) -> bool {
-    check(ENGINE.dialect.rules(), sql, &Parameters::default()).is_ok()
+/// The text that would be sent, if the guard allows it.
+fn sent(sql: &str) -> Option<String> {
+    check(ENGINE.dialect.rules(), sql, &Parameters::default()).ok().map(|checked| checked.text().to_owned())
 }
 
 #[test]
@@ -87,7 +88,7 @@ fn whatever_the_guard_allows_and_scriptdom_parses_is_one_select_without_into() {
     let count = std::env::var("SQL_MCP_SCRIPTDOM_COUNT").map_or(20_000, |count| count.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(1);
     let generated = std::iter::repeat_with(|| generate::suspect(&mut random)).take(count);
-    let allowed: Vec<_> = cases.chain(generated).filter(|sql| is_allowed(sql)).collect();
+    let allowed: Vec<_> = cases.chain(generated).filter_map(|sql| sent(&sql)).collect();
     let (mut selects, mut wrong) = (0, Vec::new());
     for (sql, found) in allowed.iter().zip(parse(&allowed)) {
         selects += usize::from(found[1] == ONE_SELECT);
@@ -106,7 +107,7 @@ fn the_guard_allows_every_generated_read_that_scriptdom_parses() {
     let mut random = fastrand::Rng::with_seed(2);
     let reads: Vec<_> = std::iter::repeat_with(|| generate::read(&mut random)).take(2000).collect();
     let valid: Vec<_> = reads.iter().zip(parse(&reads)).filter(|(_, found)| found[1] == ONE_SELECT).collect();
-    let refused: Vec<_> = valid.iter().map(|(sql, _)| sql).filter(|sql| !is_allowed(sql)).take(20).collect();
+    let refused: Vec<_> = valid.iter().map(|(sql, _)| sql).filter(|sql| sent(sql).is_none()).take(20).collect();
     assert!(refused.is_empty(), "{refused:#?}");
     assert!(valid.len() > reads.len() / 2, "only {} are valid", valid.len());
 }

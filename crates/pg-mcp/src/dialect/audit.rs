@@ -1,7 +1,7 @@
 //! What the login can do besides reading, and how to make one that cannot.
 
-use db_core::posture::{Finding, Severity};
-use db_core::{Reader, Result, Row};
+use db_core::posture::{Finding, Severity, new_login_name};
+use db_core::{Reader, Result};
 
 use super::quote;
 
@@ -18,23 +18,13 @@ pub async fn findings(reader: &Reader) -> Result<Vec<Finding>> {
     if reader.row(HAS_SETTING_GRANTS).await?.flag(0) {
         rows.extend(reader.rows(SETTING_GRANTS, &[]).await?);
     }
-    Ok(rows.iter().map(finding).collect())
-}
-
-fn finding(row: &Row) -> Finding {
-    let severity = match row.text(0) {
-        "remark" => Severity::Remark,
-        "administer" => Severity::Administer,
-        _ => Severity::Write,
-    };
-    Finding { severity, privilege: row.text(1).to_owned(), object: row.text(2).to_owned(), via: row.optional(3) }
+    Ok(rows.iter().map(Finding::from_row).collect())
 }
 
 pub async fn read_only_login(reader: &Reader, findings: &[Finding], password: &str) -> Result<String> {
     let facts = reader.rows(LOGIN_FACTS, &[]).await?;
     let named = |what: &'static str| facts.iter().filter(move |row| row.text(0) == what).map(|row| row.text(1));
-    let mut names = (1..).map(|n| if n == 1 { "mcp_reader".to_owned() } else { format!("mcp_reader_{n}") });
-    let login = names.find(|name| named("role").all(|taken| taken != name)).unwrap_or_default();
+    let login = new_login_name(|name| named("role").any(|taken| taken == name));
 
     let mut script = format!("CREATE ROLE {login} LOGIN PASSWORD {};\n", quote::text(password));
     for database in named("database").map(quote::name) {

@@ -62,7 +62,7 @@ async fn a_long_for_json_result_is_one_value(db: &Db) -> Outcome {
 
 async fn a_long_parameter_arrives_whole(db: &Db) -> Outcome {
     let text = "é東".repeat(4000);
-    let arguments = json!({"sql": "SELECT @text", "parameters": {"text": text}});
+    let arguments = json!({"sql": "SELECT CAST(@text AS nvarchar(max))", "parameters": {"text": text}});
     assert_eq!(db.client().await.call("run_query", arguments).await.rows(), json!([[text]]));
     Ok(())
 }

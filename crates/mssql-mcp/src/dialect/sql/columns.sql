@@ -1,4 +1,5 @@
-SELECT r.schema_name, r.name, c.name AS column_name, CAST(d.value AS nvarchar(4000)) AS description
+SELECT r.schema_name, r.name, CAST(c.name AS nvarchar(128)) AS column_name,
+    CAST(d.value AS nvarchar(4000)) AS description
 FROM readable AS r
 JOIN sys.columns AS c ON c.object_id = r.object_id
 LEFT JOIN sys.extended_properties AS d

@@ -1,5 +1,6 @@
-SELECT k.name AS key_name, r.schema_name, r.name, c.name AS column_name,
-    target.schema_name AS referenced_schema, target.name AS referenced_table, tc.name AS referenced_column
+SELECT CAST(k.name AS nvarchar(128)) AS key_name, r.schema_name, r.name, CAST(c.name AS nvarchar(128)) AS column_name,
+    target.schema_name AS referenced_schema, target.name AS referenced_table,
+    CAST(tc.name AS nvarchar(128)) AS referenced_column
 FROM sys.foreign_keys AS k
 JOIN readable AS r ON r.object_id = k.parent_object_id
 JOIN listed AS target ON target.object_id = k.referenced_object_id

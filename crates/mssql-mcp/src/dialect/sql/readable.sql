@@ -1,5 +1,5 @@
 WITH listed AS (
-    SELECT o.object_id, s.name AS schema_name, o.name, o.kind,
+    SELECT o.object_id, CAST(s.name AS nvarchar(128)) AS schema_name, CAST(o.name AS nvarchar(128)) AS name, o.kind,
         QUOTENAME(s.name) + N'.' + QUOTENAME(o.name) AS quoted
     FROM (
         SELECT object_id, schema_id, name, 'table' AS kind FROM sys.tables WHERE is_ms_shipped = 0

@@ -1,4 +1,4 @@
-SELECT c.name,
+SELECT CAST(c.name AS nvarchar(128)) AS column_name,
     -- An alias type goes by its base type, as in a result. It can be invisible to a login that may read its column.
     CASE
         WHEN t.is_assembly_type = 1 OR (t.is_user_defined = 0 AND t.name <> N'sysname') THEN t.name

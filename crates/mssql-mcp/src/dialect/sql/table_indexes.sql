@@ -1,11 +1,11 @@
-SELECT i.name,
+SELECT CAST(i.name AS nvarchar(128)) AS index_name,
     CASE
         WHEN i.is_primary_key = 1 THEN 'primary'
         WHEN i.is_unique = 1 AND i.has_filter = 0 THEN 'unique'
         WHEN i.is_unique = 1 THEN 'unique index'
         ELSE 'index'
     END AS index_role,
-    c.name AS column_name
+    CAST(c.name AS nvarchar(128)) AS column_name
 FROM sys.indexes AS i
 JOIN sys.index_columns AS ic ON ic.object_id = i.object_id AND ic.index_id = i.index_id
 JOIN sys.columns AS c ON c.object_id = ic.object_id AND c.column_id = ic.column_id
