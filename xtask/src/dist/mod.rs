@@ -31,8 +31,8 @@ pub struct Options {
     /// Installs the archives, npm packages and wheels outside the checkout, offline, and runs them
     #[arg(long)]
     verify: bool,
-    /// Does the same with `cargo install --git` from this checkout's last commit, which is a build of its own
-    #[arg(long)]
+    /// Packs nothing, and checks `cargo install --git` from this checkout's last commit
+    #[arg(long, conflicts_with = "verify")]
     verify_git: bool,
 }
 
@@ -52,7 +52,11 @@ struct Release {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let (is_dev, platform) = (options.profile == "dev", Platform::host()?);
+    let (is_dev, runtime) = (options.profile == "dev", tokio::runtime::Runtime::new()?);
+    if options.verify_git {
+        return runtime.block_on(verify::cargo_install(is_dev));
+    }
+    let platform = Platform::host()?;
     let metadata = product::metadata(platform)?;
     let products = product::build(&metadata, is_dev)?;
     let folder = cargo::root().join("dist");
@@ -75,12 +79,8 @@ pub fn run(options: &Options) -> Result<()> {
     }
     fs::write(release.folder.join("SHA256SUMS"), checksums)?;
 
-    let runtime = tokio::runtime::Runtime::new()?;
     if options.verify {
         runtime.block_on(verify::packages(&release, &products))?;
-    }
-    if options.verify_git {
-        runtime.block_on(verify::cargo_install(&release))?;
     }
     Ok(())
 }

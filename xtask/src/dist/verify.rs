@@ -135,11 +135,11 @@ async fn wheels(site: &Site, release: &Release, products: &[Product]) -> Result<
     site.check_query("uvx", uvx).await
 }
 
-pub async fn cargo_install(release: &Release) -> Result<()> {
+pub async fn cargo_install(is_dev: bool) -> Result<()> {
     let site = Site::new()?;
     let url = reqwest::Url::from_directory_path(cargo::root()).ok().context("the checkout has no file URL")?;
     let mut install = cargo::cargo("install");
     install.current_dir(site.path("")).args(["--locked", "--git", url.as_str(), SQLITE, "--root"]).arg(site.path(""));
-    cargo::run(install.args(release.is_dev.then_some("--debug")))?;
+    cargo::run(install.args(is_dev.then_some("--debug")))?;
     site.check_query("cargo install --git", site.command(site.path("bin").join(SQLITE))).await
 }
