@@ -94,7 +94,7 @@ async fn fill(server: &Server, names: &mut Names, count: usize) -> Result<(Drive
         let parent = &tables[names.skewed(tables.len())];
         script += &format!("CREATE TABLE {table} (id int PRIMARY KEY, parent_id int REFERENCES {parent}{columns});");
         script += &format!("COMMENT ON TABLE {table} IS '{}';", names.name(8).replace('_', " "));
-        if number % TABLES_PER_TRANSACTION == 0 {
+        if number.is_multiple_of(TABLES_PER_TRANSACTION) {
             admin.query(&std::mem::take(&mut script)).await?;
         }
     }
@@ -112,7 +112,7 @@ impl Names {
     fn new() -> Self {
         let mut random = Rng::with_seed(1);
         let letter = |random: &mut Rng, at: usize| {
-            let letters = if at % 2 == 0 { "bcdfghklmnprstvw" } else { "aeiou" }.as_bytes();
+            let letters = if at.is_multiple_of(2) { "bcdfghklmnprstvw" } else { "aeiou" }.as_bytes();
             char::from(letters[random.usize(..letters.len())])
         };
         let words = (0..WORDS).map(|_| (0..random.usize(4..10)).map(|at| letter(&mut random, at)).collect()).collect();

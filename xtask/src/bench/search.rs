@@ -144,7 +144,7 @@ fn split(text: &str) -> Vec<String> {
 /// Cuts a long word to four letters, or drops its vowels, by its first letter.
 fn abbreviated(name: &str) -> String {
     let shorten = |word: String| match word.chars().next() {
-        Some(first) if word.len() > 6 && first as u32 % 2 == 0 => {
+        Some(first) if word.len() > 6 && (first as u32).is_multiple_of(2) => {
             std::iter::once(first).chain(word.chars().skip(1).filter(|&c| !"aeiou".contains(c))).collect()
         }
         _ if word.len() > 6 => word.chars().take(4).collect(),
