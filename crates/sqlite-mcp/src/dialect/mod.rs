@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use async_trait::async_trait;
 use db_core::catalog::TableColumn;
-use db_core::guard::Rules;
+use db_core::guard::{Parameters, Rules, Tokens};
 use db_core::posture::Finding;
 use db_core::{CatalogSql, Dialect, DialectFacts, Error, Reader, Result, Row};
 
@@ -28,6 +28,17 @@ const RESERVED: &str = "\
     current_time current_timestamp default deferrable delete distinct drop else escape except exists foreign from \
     group having if in index insert intersect into is isnull join limit not nothing notnull null on or order primary \
     raise references returning select set table then to transaction union unique update using values when where";
+
+/// The statement with each "name" as `name`, which SQLite never takes for a string.
+pub fn with_backticks(sql: &str) -> String {
+    let (mut text, parameters) = (sql.to_owned(), Parameters::default());
+    let Ok(tokens) = Tokens::scan(&guard::RULES, sql, &parameters) else { return text };
+    for token in tokens.all().iter().rev().filter(|token| token.text.starts_with('"')) {
+        let name = token.name().unwrap_or_default().replace('`', "``");
+        text.replace_range(token.start..token.start + token.text.len(), &format!("`{name}`"));
+    }
+    text
+}
 
 pub struct Sqlite;
 

@@ -89,7 +89,9 @@ fn refuse_misspelled_names(connection: &Connection, sql: &str) -> rusqlite::Resu
         {
             strict
         }
-        _ => Ok(()),
+        // A view failed first, and may hide a misspelling in the statement.
+        Err(_) => connection.prepare(&dialect::with_backticks(sql)).map(drop),
+        Ok(()) => Ok(()),
     }
 }
 
