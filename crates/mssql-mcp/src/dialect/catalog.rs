@@ -12,10 +12,12 @@ macro_rules! over_readable {
     };
 }
 
+pub const QUICK_STAMP: &str = include_str!("sql/quick_stamp.sql");
+
 pub static SQL: CatalogSql = CatalogSql {
     identity: "SELECT CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128)) AS version, DB_NAME() AS [catalog], \
                CURRENT_USER AS principal",
-    stamp: include_str!("sql/stamp.sql"),
+    stamp: concat!("WITH o AS (", include_str!("sql/quick_stamp.sql"), ") ", include_str!("sql/stamp.sql")),
     objects: over_readable!("sql/objects.sql"),
     columns: over_readable!("sql/columns.sql"),
     foreign_keys: over_readable!("sql/foreign_keys.sql", "ORDER BY k.object_id, pair.constraint_column_id"),

@@ -42,6 +42,10 @@ impl Dialect for SqlServer {
         &catalog::SQL
     }
 
+    fn quick_stamp(&self) -> Option<&'static str> {
+        Some(catalog::QUICK_STAMP)
+    }
+
     fn table_column(&self, row: &Row) -> TableColumn {
         catalog::table_column(row)
     }

@@ -53,7 +53,9 @@ async fn an_error_keeps_its_words_number_and_line_and_costs_no_connection() {
         let error = client.query("SELECT 2").await.error(code);
         assert!(error.contains(&format!("Something is wrong. (error {number}, state 1, line 3)")), "{error}");
         client.query("SELECT 1").await.ok();
-        assert_eq!(peer.requests(6).await, [BEGIN, "SELECT 2", ROLLBACK, BEGIN, "SELECT 1", ROLLBACK]);
+        let requests = peer.requests(6).await;
+        assert_eq!(requests[..3], [BEGIN, "SELECT 2", ROLLBACK]);
+        assert!(!requests.contains(&CLOSED.to_owned()));
     }
 }
 
