@@ -25,7 +25,8 @@ async fn parameters_go_typed_through_sp_executesql() {
     let peer = Peer::start(Script::new(|_| None));
     let parameters = json!({"a": 7, "b": 5_000_000_000_i64, "c": -12.5, "d": true, "e": "é'", "f": null});
     let arguments = json!({"sql": "SELECT @a, @b, @c, @d, @e, @f, @A", "parameters": parameters});
-    peer.client().await.call("run_query", arguments).await.ok();
+    let client = peer.client().await;
+    client.call("run_query", arguments).await.ok();
 
     let text = |text: &str| [hex("00 00 E7 401F 0904D00034"), counted(&utf16(text))].concat();
     let named = |number: u8, value| [hex("03"), utf16(&format!("@P{number}")), hex("00"), hex(value)].concat();
@@ -118,8 +119,9 @@ async fn a_plan_is_asked_for_with_showplan_and_comes_as_a_tree() {
     let sql = "SELECT * FROM t WHERE a = N'it''s'";
     let peer = answering(sql, table(&names, &[&statement, &scan]));
     let arguments = json!({"sql": "SELECT * FROM t WHERE a = @a", "parameters": {"a": "it's"}});
+    let client = peer.client().await;
     assert_eq!(
-        peer.client().await.call("explain_query", arguments).await.ok()["plan"],
+        client.call("explain_query", arguments).await.ok()["plan"],
         "SELECT (rows=275 cost=0.500)\n  |--Table Scan(OBJECT:([t])) (rows=275 cost=0.004) WARNING: NO STATS:([t].[a])"
     );
     assert_eq!(peer.requests(5).await, [BEGIN, "SET SHOWPLAN_ALL ON", sql, "SET SHOWPLAN_ALL OFF", ROLLBACK]);
