@@ -71,6 +71,8 @@ async fn find(reader: &Reader, table: &str, schema: Option<&str>) -> Result<Row>
             found.retain(|row| row.text(0).to_lowercase() == schema.to_lowercase());
             prefer(&mut found, |row| row.text(0) == schema);
         }
+        // Its views have everyday names, such as `domains` and `parameters`.
+        prefer(&mut found, |row| !row.text(0).eq_ignore_ascii_case("information_schema"));
         prefer(&mut found, |row| row.text(1) == table);
         if found.len() > 1 {
             let quote = |name| reader.dialect.quote_name(name);

@@ -11,6 +11,7 @@ pub fn tests() -> Vec<Test<Db>> {
         a_partitioned_table_is_listed_once_with_its_keys_and_rows,
         materialized_views_and_foreign_tables_are_listed,
         a_name_in_two_schemas_or_two_letter_cases_must_be_told_apart,
+        a_system_view_is_described_by_name_and_hides_no_table,
         columns_show_enums_domains_and_what_is_generated,
         partial_and_expression_indexes_are_no_unique_keys,
         column_grants_show_only_their_columns,
@@ -36,6 +37,16 @@ async fn a_partitioned_table_is_listed_once_with_its_keys_and_rows(db: &Db) -> O
     assert_eq!(each(&event["referencedBy"], "table"), json!(["note"]));
     assert_eq!(each(&describe(&client, "note").await["foreignKeys"], "referencedTable"), json!(["event"]));
     assert_eq!(each(&describe(&client, "customer").await["referencedBy"], "table"), json!(["event", "invoice"]));
+    Ok(())
+}
+
+async fn a_system_view_is_described_by_name_and_hides_no_table(db: &Db) -> Outcome {
+    db.execute("CREATE TABLE domains (name text)").await?;
+    db.grant_read().await?;
+    let client = db.client().await;
+    assert_eq!(describe(&client, "domains").await["schema"], "public");
+    assert_eq!(describe(&client, "information_schema.domains").await["kind"], "view");
+    assert_eq!(describe(&client, "pg_stat_activity").await["schema"], "pg_catalog");
     Ok(())
 }
 
