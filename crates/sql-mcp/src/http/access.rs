@@ -35,12 +35,7 @@ impl Access {
     pub fn check_origin(&self, headers: &HeaderMap) -> Result<(), Problem> {
         let is_allowed =
             |origin: &HeaderValue| origin.to_str().is_ok_and(|text| self.origins.contains(&normalized_origin(text)));
-        // The gateway serves no page, so only a program sends the gateway's own loopback address as its origin.
-        let own = headers.get(HOST).map(HeaderValue::as_bytes);
-        let is_own = |origin: &HeaderValue| {
-            origin.as_bytes().strip_prefix(b"http://") == own && headers.get(HOST).is_some_and(is_loopback)
-        };
-        if headers.get_all(ORIGIN).iter().all(|origin| is_allowed(origin) || is_own(origin)) {
+        if headers.get_all(ORIGIN).iter().all(is_allowed) {
             return Ok(());
         }
         Err(Problem::new(StatusCode::FORBIDDEN, "Origin not allowed. App:AllowedOrigins lists those that are."))

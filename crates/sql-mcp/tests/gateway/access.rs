@@ -34,7 +34,9 @@ async fn only_listed_origins_get_in_on_any_path() {
     let (closed, _folder) = shop::start(json!({})).await;
     let (open, _folder) = shop::start(json!({"AllowedOrigins": ["https://App.example.com:443/"]})).await;
     for path in GUARDED.into_iter().chain(["/health"]) {
-        for origin in ["https://app.example.com", "http://localhost:3000", "null", ""] {
+        for origin in
+            ["https://app.example.com", "http://localhost:3000", &format!("http://{}", closed.address), "null", ""]
+        {
             assert!(closed.with("Origin", origin).get(path).await.problem(403).starts_with("Origin not allowed."));
         }
         for origin in ["http://app.example.com", "https://app.example.com:8443", "https://app.example.com.example.org"]
@@ -43,18 +45,6 @@ async fn only_listed_origins_get_in_on_any_path() {
         }
     }
     open.with("Origin", "https://app.example.com").call("list_databases", json!({})).await.ok();
-}
-
-#[tokio::test]
-async fn its_own_origin_is_accepted_on_loopback_alone() {
-    let (gateway, _folder) = shop::start(json!({"AllowUnauthenticated": true})).await;
-    assert_eq!(gateway.with("Origin", &format!("http://{}", gateway.address)).get("/health/ready").await.status, 200);
-    gateway
-        .with("Host", "rebound.example")
-        .with("Origin", "http://rebound.example")
-        .get("/health/ready")
-        .await
-        .problem(403);
 }
 
 #[tokio::test]

@@ -5,6 +5,7 @@
 
 use serde_json::{Value, json};
 use tests_live::gateway::Gateway;
+use tests_live::servers::free_port;
 use tests_live::{Live, Outcome, Test, tests};
 
 use super::{folder, node};
@@ -41,8 +42,10 @@ const NOT_APPLICABLE: [(&str, &str); 7] = [
 
 async fn the_scenarios_for_a_tools_only_server_pass(live: &Live) -> Outcome {
     let db = live.database("sqlite").await?;
-    let folder = folder(json!({}), &[&db]);
-    let gateway = Gateway::start(&mut folder.command()).await;
+    // The suite sends the gateway's own address as an origin, and expects to get in.
+    let url = format!("http://127.0.0.1:{}", free_port()?);
+    let folder = folder(json!({"AllowedOrigins": [url]}), &[&db]);
+    let gateway = Gateway::start(folder.command().env("App__Urls", &url)).await;
     let mut passed = 0;
     for (version, scenarios) in SCENARIOS {
         for scenario in scenarios {
