@@ -21,6 +21,10 @@ pub fn read(path: &Path, tree: &mut Node, report: &mut Report) {
 fn parse(name: &str, bytes: &[u8], tree: &mut Node, report: &mut Report) {
     let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    if lossy {
+        let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
+        return report.problem(format!("{name}, line {line}: this is not valid UTF-8. Save the file as UTF-8."));
+    }
     // Looser escapes would turn `db\reporting` or `C:\data` into other text without a word.
     let options =
         ParseOptions { allow_missing_commas: false, allow_extended_string_escapes: false, ..Default::default() };
@@ -28,7 +32,7 @@ fn parse(name: &str, bytes: &[u8], tree: &mut Node, report: &mut Report) {
         Ok(None) => {}
         Ok(Some(root)) => {
             let line_ends = text.match_indices('\n').map(|(position, _)| position).collect();
-            let mut file = File { name, line_ends, lossy, seen: HashSet::new(), tree, report };
+            let mut file = File { name, line_ends, seen: HashSet::new(), tree, report };
             match &root {
                 Value::Object(_) => file.add("", &root),
                 _ => file.complain(&root, "the settings must be one object, in { and }"),
@@ -36,11 +40,7 @@ fn parse(name: &str, bytes: &[u8], tree: &mut Node, report: &mut Report) {
         }
         Err(error) => {
             let (line, column, cause) = (error.line_display(), error.column_display(), error.kind().to_string());
-            let advice = match () {
-                () if text.contains('\0') => " Save the file as UTF-8.",
-                () if cause.contains("escape") => r" Write a backslash as \\.",
-                () => "",
-            };
+            let advice = if cause.contains("escape") { r" Write a backslash as \\." } else { "" };
             report.problem(format!("{name}, line {line}, column {column}: {cause}.{advice}"));
         }
     }
@@ -49,8 +49,6 @@ fn parse(name: &str, bytes: &[u8], tree: &mut Node, report: &mut Report) {
 struct File<'a> {
     name: &'a str,
     line_ends: Vec<usize>,
-    /// Whether some bytes were not text. In a comment that does no harm.
-    lossy: bool,
     seen: HashSet<String>,
     tree: &'a mut Node,
     report: &'a mut Report,
@@ -80,9 +78,6 @@ impl File<'_> {
             Value::BooleanLit(boolean) => Some(boolean.value.to_string()),
             Value::NullKeyword(_) => None,
         };
-        if self.lossy && text.iter().map(String::as_str).chain([key]).any(|text| text.contains('\u{fffd}')) {
-            self.complain(value, &format!("{key} is not valid UTF-8. Save the file as UTF-8"));
-        }
         if !self.seen.insert(key.to_lowercase()) {
             self.complain(value, &format!("{key} is set a second time"));
         }

@@ -65,13 +65,12 @@ async fn a_file_works_as_people_save_it() {
           "databases": [{"name": "shop", "provider": "SQLITE", "connectionstring": "data source = shop.db;",},],
         }"#;
     let utf16 = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(order).collect();
-    let saved: [Vec<u8>; 6] = [
+    let saved: [Vec<u8>; 5] = [
         text.into(),
         format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         text.replace('\n', "\r").into(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
-        text.chars().map(|latin1| latin1 as u8).collect(),
     ];
     let folder = shop::folder(json!({}));
     for bytes in saved {
