@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 const SETTINGS_HELP: &str = "\
@@ -68,7 +68,7 @@ impl Invocation {
     pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Self {
         let (settings, rest) = split_settings(arguments)
             .unwrap_or_else(|key| command().error(ErrorKind::InvalidValue, format!("--{key} needs a value")).exit());
-        let matches = command().get_matches_from(rest);
+        let matches = command().try_get_matches_from(rest).unwrap_or_else(|error| without_secrets(error).exit());
         let mode = match matches.subcommand_matches("doctor") {
             Some(_) => Mode::Doctor,
             None if matches.get_flag("healthcheck") => Mode::Healthcheck,
@@ -83,6 +83,16 @@ impl Invocation {
             settings,
         }
     }
+}
+
+/// A usage error repeats the argument at fault, which could be a URL or a connection string.
+fn without_secrets(mut error: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidSubcommand, ContextKind::InvalidValue] {
+        if error.get(kind).is_some_and(|argument| argument.to_string().contains(['=', ':', '@'])) {
+            error.insert(kind, ContextValue::String("[hidden]".to_owned()));
+        }
+    }
+    error
 }
 
 type Split = (Vec<(String, String)>, Vec<OsString>);
@@ -108,10 +118,11 @@ fn split_settings(arguments: impl IntoIterator<Item = OsString>) -> Result<Split
     Ok((settings, rest))
 }
 
-/// A section's name has two letters or more, which tells it from a drive letter.
+/// A section's name has two letters or more, which tells it from a drive letter. Neither is a URL a key.
 fn is_key(text: &str) -> bool {
     let section = text.split_once(':').or_else(|| text.split_once("__")).map(|(section, _)| section);
-    section.is_some_and(|section| section.len() > 1 && section.chars().all(|c| c.is_ascii_alphabetic()))
+    !text.contains('/')
+        && section.is_some_and(|section| section.len() > 1 && section.chars().all(|c| c.is_ascii_alphabetic()))
 }
 
 #[cfg(test)]

@@ -54,6 +54,12 @@ async fn the_url_comes_from_the_environment_alone() {
     assert!(unset.code == Some(1) && unset.output.contains("DATABASE_URL is not set"), "{}", unset.output);
     let misplaced = start(&["postgres", "--url-env", "postgres://u:hunter2@127.0.0.1/x"]).await;
     assert!(misplaced.code == Some(1) && !misplaced.output.contains("hunter2"), "{}", misplaced.output);
+    for url in ["postgres://u:hunter2@127.0.0.1/x", "postgres://u:hunter2@127.0.0.1/x?a=b", "Password=hunter2"] {
+        for args in [&["postgres", url][..], &[url]] {
+            let stray = start(args).await;
+            assert!(stray.code == Some(2) && !stray.output.contains("hunter2"), "{}", stray.output);
+        }
+    }
 }
 
 #[tokio::test]
