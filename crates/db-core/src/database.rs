@@ -11,7 +11,7 @@ use crate::catalog::{self, Catalog, CatalogCache, Freshness, TableShape};
 use crate::guard::{CheckedSql, Parameters};
 use crate::pool::Pool;
 use crate::posture::{Audit, Finding, Posture};
-use crate::result::{Page, QueryResult, Sink, Value, lock};
+use crate::result::{Page, QueryResult, Sink, Value, lock, to_json};
 use crate::search::{self, SearchPage, SearchRequest};
 use crate::{
     Connector, Dialect, Error, ErrorCode, Identity, Limits, MAX_COLUMNS, MAX_SQL_CHARS, Mode, Reader, Result,
@@ -147,6 +147,7 @@ impl Database {
     /// Fails unless the database answers now and agent SQL may run on it.
     pub async fn check_ready(&self) -> Result<()> {
         let reader = self.reader().await?;
+        self.dialect.probe(&reader).await?;
         self.identity(&reader).await?;
         self.admit(&reader).await
     }
@@ -173,10 +174,20 @@ impl Database {
     }
 
     pub async fn describe_table(&self, table: &str, schema: Option<&str>) -> Result<TableShape> {
+        self.describe_table_as(table, schema, |shape| to_json(shape).len()).await
+    }
+
+    /// For a caller that writes the shape in a form of its own, which takes `size` bytes.
+    pub async fn describe_table_as(
+        &self,
+        table: &str,
+        schema: Option<&str>,
+        size: fn(&TableShape) -> usize,
+    ) -> Result<TableShape> {
         self.dialect.require_catalog()?;
         let outcome = catalog::describe(&self.reader().await?, table, schema).await;
         match outcome {
-            Ok(shape) => Ok(shape.fitted(self.settings.limits.max_payload_bytes)),
+            Ok(shape) => Ok(shape.fitted(self.settings.limits.max_payload_bytes, size)),
             Err(error) => Err(advice::improve(error, None, self).await),
         }
     }

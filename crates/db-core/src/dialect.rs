@@ -88,6 +88,11 @@ pub trait Dialect: Send + Sync {
         Ok(Identity { version: row.text(0).into(), catalog: row.text(1).into(), principal: row.text(2).into() })
     }
 
+    /// Proves that a statement gets through, for a dialect whose [`identity`](Self::identity) sends none.
+    async fn probe(&self, _: &Reader) -> Result<()> {
+        Ok(())
+    }
+
     /// Reads one row of [`CatalogSql::table_columns`].
     fn table_column(&self, row: &Row) -> TableColumn;
 

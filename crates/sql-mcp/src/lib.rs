@@ -50,7 +50,7 @@ async fn run(invocation: Invocation, environment: Environment) -> bool {
     if !accepted(&report) {
         return false;
     }
-    let gateway = Arc::new(Gateway::new(databases, limits.max_tables));
+    let gateway = Arc::new(Gateway::new(databases, limits));
     match (invocation.mode, network) {
         (Mode::Doctor, _) => {
             let checkup = gateway.doctor().await;

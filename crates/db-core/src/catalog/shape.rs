@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::result::{Column, to_json};
+use crate::result::Column;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -99,7 +99,7 @@ pub struct Index {
 
 impl TableShape {
     /// Gives up the least useful parts first until the shape fits, and says which.
-    pub(crate) fn fitted(mut self, max_bytes: usize) -> Self {
+    pub(crate) fn fitted(mut self, max_bytes: usize, size: fn(&Self) -> usize) -> Self {
         type Step = (&'static str, fn(&mut TableShape) -> bool);
         let steps: [Step; 6] = [
             ("indexes", |shape| shorten(&mut shape.indexes)),
@@ -123,7 +123,7 @@ impl TableShape {
         let column_count = self.columns.len();
         let mut left_out = Vec::new();
         for (part, step) in steps {
-            while to_json(&self).len() > max_bytes && step(&mut self) {
+            while size(&self) > max_bytes && step(&mut self) {
                 if left_out.last() != Some(&part) {
                     left_out.push(part);
                 }

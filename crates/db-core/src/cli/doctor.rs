@@ -48,6 +48,7 @@ impl Checkup {
             Err(error) => return Err(("login", error)),
         }
         let reader = database.reader().await.map_err(|error| ("login", error))?;
+        database.dialect().probe(&reader).await.map_err(|error| ("login", error))?;
         let identity = database.identity(&reader).await.map_err(|error| ("login", error))?;
         self.line(
             "ok",

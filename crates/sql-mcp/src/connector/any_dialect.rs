@@ -70,15 +70,19 @@ impl Dialect for AnyDialect {
         Err(needs_dialect("Reading the catalogue"))
     }
 
-    /// Proves that a statement gets through. Older versions of Oracle need a table for that.
-    async fn identity(&self, reader: &Reader) -> Result<Identity> {
+    async fn identity(&self, _: &Reader) -> Result<Identity> {
+        Ok(Identity { version: "unknown".into(), catalog: "unknown".into(), principal: "unknown".into() })
+    }
+
+    /// Older versions of Oracle need a table for this.
+    async fn probe(&self, reader: &Reader) -> Result<()> {
         match reader.rows("SELECT 1 AS probe", &[]).await {
             Err(error) if error.code == ErrorCode::QueryFailed => {
                 reader.rows("SELECT 1 AS probe FROM dual", &[]).await.map_err(|_| error)
             }
             outcome => outcome,
-        }?;
-        Ok(Identity { version: "unknown".into(), catalog: "unknown".into(), principal: "unknown".into() })
+        }
+        .map(drop)
     }
 
     fn table_column(&self, _: &Row) -> TableColumn {

@@ -15,6 +15,8 @@ use super::secrets::Secrets;
 
 const MAX_REDIRECTS: usize = 5;
 const MAX_ERROR_BYTES: usize = 64 * 1024;
+const NOT_FOLLOWED: &str = "The redirect was not followed: only a 307 or 308 within the same host is. The operator \
+    should set `url` to the final address.";
 
 pub struct Http {
     client: Client,
@@ -95,11 +97,6 @@ impl Http {
         let status = response.status();
         if status.is_success() {
             return Ok(response);
-        } else if status.is_redirection() {
-            let message = format!("The upstream answered {status}, and the redirect was not followed.");
-            return Err(Error::new(ErrorCode::ConnectionFailed, message).with_recovery(
-                "Only a 307 or 308 within the same host is. The operator should set `url` to the final address.",
-            ));
         }
         let mut body = Vec::new();
         while body.len() < MAX_ERROR_BYTES
@@ -112,10 +109,12 @@ impl Http {
             StatusCode::FORBIDDEN => ErrorCode::PermissionDenied,
             StatusCode::TOO_MANY_REQUESTS => ErrorCode::ResourceLimit,
             StatusCode::BAD_GATEWAY | StatusCode::SERVICE_UNAVAILABLE => ErrorCode::DatabaseUnavailable,
+            _ if status.is_redirection() => ErrorCode::ConnectionFailed,
             _ => ErrorCode::QueryFailed,
         };
         let body = self.secrets.hide(&String::from_utf8_lossy(&body));
-        Err(Error::new(code, format!("The upstream answered {status}: {body}")))
+        let error = Error::new(code, format!("The upstream answered {status}: {body}"));
+        Err(if status.is_redirection() { error.with_recovery(NOT_FOLLOWED) } else { error })
     }
 
     pub async fn text(&self, mut response: Response) -> Result<String> {
@@ -140,7 +139,7 @@ fn is_loopback(url: &Url) -> bool {
 }
 
 /// The innermost cause, which says the most.
-fn reason(error: reqwest::Error) -> String {
+pub fn reason(error: reqwest::Error) -> String {
     let error = error.without_url();
     let innermost = std::iter::successors(error.source(), |cause| (*cause).source()).last();
     innermost.map_or_else(|| error.to_string(), ToString::to_string)

@@ -22,12 +22,11 @@ use db_core::config::ado_pairs;
 use db_core::{Database, Dialect, LoginPolicy, Settings};
 
 use crate::provider::Connection;
+use crate::settings::MIN_CONNECT_TIME;
 use any_dialect::AnyDialect;
-use config::Config;
+use config::{Config, Server, Target};
+pub use http::reason;
 use upstream::Upstream;
-
-/// A program needs time to start, however short the statements' deadline is.
-const MIN_START_TIME: Duration = Duration::from_secs(5);
 
 /// Starts nothing yet. No problem holds a secret.
 pub fn open(connection: &Connection, mut settings: Settings) -> Result<Database, Vec<String>> {
@@ -40,7 +39,10 @@ pub fn open(connection: &Connection, mut settings: Settings) -> Result<Database,
     limits.max_rows = limits.max_rows.min(config.max_rows.unwrap_or(usize::MAX));
     limits.default_rows = limits.default_rows.min(limits.max_rows);
     limits.query_timeout = limits.query_timeout.min(config.query_timeout.unwrap_or(Duration::MAX));
-    limits.connect_timeout = limits.query_timeout.max(MIN_START_TIME);
+    limits.connect_timeout = match config.target {
+        Target::Mcp(Server::Program(_), _) => limits.query_timeout.max(MIN_CONNECT_TIME),
+        _ => limits.query_timeout,
+    };
     match config.engine.map(engines::name) {
         None => {
             settings.login = LoginPolicy::Unmeasured(

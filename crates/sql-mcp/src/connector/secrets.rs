@@ -23,6 +23,7 @@ impl Secrets {
             let spellings = [
                 part.clone(),
                 json[1..json.len() - 1].to_owned(),
+                json[1..json.len() - 1].replace('/', "\\/"),
                 percent_decode_str(part).decode_utf8_lossy().into_owned(),
                 utf8_percent_encode(part, NON_ALPHANUMERIC).to_string(),
                 url::form_urlencoded::byte_serialize(part.as_bytes()).collect(),
@@ -125,6 +126,7 @@ mod tests {
 
     #[test]
     fn a_secret_is_hidden_when_escaped_for_json_or_a_url() {
+        assert_eq!(hiding("abc/def").hide(r"abc\/def"), "${X}");
         assert_eq!(hiding("a\"b c/d").hide(r#"a\"b c/d a%22b%20c%2Fd a%22b+c%2Fd"#), "${X} ${X} ${X}");
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use db_core::result::{Column, Flow, Kind, Sink};
-use db_core::{Connector, Dialect, Error, Mode, Result, Session, Statement, Stop};
+use db_core::{Cause, Connector, Dialect, Error, Mode, Result, Session, Statement, Stop};
 use tokio::time::Instant;
 
 use super::config::{Server, Target};
@@ -52,10 +52,11 @@ enum Route {
     Rest(Rest),
 }
 
-/// It has no state: the link to the upstream is shared, and mends itself.
+/// All sessions share one link to the upstream.
 struct UpstreamSession {
     upstream: Upstream,
     details: Details,
+    has_run: bool,
 }
 
 impl Request<'_> {
@@ -131,7 +132,7 @@ impl Connector for Upstream {
             Route::Mcp(mcp) => mcp.open().await?,
             Route::Rest(rest) => rest.open()?,
         };
-        Ok(Box::new(UpstreamSession { upstream: self.clone(), details }))
+        Ok(Box::new(UpstreamSession { upstream: self.clone(), details, has_run: false }))
     }
 
     fn rolls_back(&self) -> bool {
@@ -156,6 +157,12 @@ impl Session for UpstreamSession {
     }
 
     async fn run(&mut self, statement: &Statement, sink: &Sink, stop: &Stop) -> Result<()> {
+        // The core then connects anew, so that a restart has as long as the first start, not a statement's time.
+        if std::mem::replace(&mut self.has_run, true)
+            && matches!(&*self.upstream.route, Route::Mcp(mcp) if !mcp.is_open())
+        {
+            return Err(Error::connection_lost("the link to the upstream is spent.").with_cause(Cause::StaleConnection));
+        }
         let dialect = self.upstream.dialect;
         if statement.mode == Mode::Plan {
             return Err(Error::invalid_argument(

@@ -8,7 +8,7 @@ use db_core::tools::JsonObject;
 use db_core::{Cause, MAX_PARAMETERS, MAX_SQL_CHARS, Result};
 use serde_json::Value;
 
-use super::{Caller, Reply};
+use super::{Caller, MAX_NAME_CHARS, Reply};
 
 /// Each argument that says what a call was about, its name in the log, and the characters shown of it.
 const FIELDS: [(&str, &str, usize); 6] = [
@@ -19,7 +19,6 @@ const FIELDS: [(&str, &str, usize); 6] = [
     ("search", "search", MAX_NAME_CHARS),
     ("query", "query", MAX_NAME_CHARS),
 ];
-const MAX_NAME_CHARS: usize = 512;
 
 /// Writes its line when dropped, so a call that is given up is logged too.
 pub(super) struct CallLog {

@@ -17,8 +17,10 @@ use hyper::http::request::Parts;
 use rmcp::model::Extensions;
 use serde_json::json;
 
-use crate::settings::{Entry, folded};
+use crate::settings::{AppLimits, Entry, folded};
 use call_log::CallLog;
+
+const MAX_NAME_CHARS: usize = 512;
 
 /// The agent whose token a request carried, kept among the request's extensions.
 #[derive(Clone)]
@@ -26,7 +28,7 @@ pub struct Caller(pub Arc<str>);
 
 pub struct Gateway {
     entries: Vec<Entry>,
-    max_tables: usize,
+    limits: AppLimits,
     tools: Vec<ToolSpec>,
 }
 
@@ -48,8 +50,8 @@ impl Reply {
 }
 
 impl Gateway {
-    pub fn new(entries: Vec<Entry>, max_tables: usize) -> Self {
-        Self { entries, max_tables, tools: specs::all() }
+    pub fn new(entries: Vec<Entry>, limits: AppLimits) -> Self {
+        Self { entries, limits, tools: specs::all() }
     }
 
     /// Runs one tool, and logs the call however it ends.
@@ -72,9 +74,12 @@ impl Gateway {
             database.check_login().await?;
         }
         Ok(match tool {
-            "query_database" => rows::reply(&database.run_query(&Query::from_arguments(arguments)?).await?),
+            "query_database" => {
+                let result = database.run_query(&Query::from_arguments(arguments)?).await?;
+                rows::reply(&result, self.limits.database.max_rows)
+            }
             "explain_query" => Reply::of(&database.explain_query(&Query::from_arguments(arguments)?).await?),
-            "list_tables" => tables::list(database, arguments, self.max_tables).await?,
+            "list_tables" => tables::list(database, arguments, self.limits.max_tables).await?,
             "describe_table" => tables::describe(database, arguments).await?,
             "search_catalog" => {
                 let page = database.search_catalog(&search_request(arguments)).await?;

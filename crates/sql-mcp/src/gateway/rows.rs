@@ -18,11 +18,13 @@ struct Rows<'a> {
     note: Option<String>,
 }
 
-pub(super) fn reply(result: &QueryResult) -> Reply {
+/// `max_rows` is the gateway's own limit. Only a connector's file can set a lower one.
+pub(super) fn reply(result: &QueryResult, max_rows: usize) -> Reply {
     let names: Vec<_> = result.columns.iter().map(|column| column.name.as_str()).collect();
     let limit = match result.truncation_reason {
         Some(Truncation::MaxPayloadBytes) => "App:MaxResultBytes",
         Some(Truncation::Upstream) => "The upstream",
+        _ if result.returned_count < max_rows => "limits.max_rows",
         _ => "App:MaxRows",
     };
     let note = result.hint.as_ref().map(|hint| format!("{limit} cut this after row {}. {hint}", result.returned_count));

@@ -2,7 +2,7 @@
 
 use db_core::tools::{Argument, ToolSpec, parameters_argument, search_arguments, sql_argument};
 
-const MAX_NAME_CHARS: usize = 512;
+use super::MAX_NAME_CHARS;
 
 pub const INSTRUCTIONS: &str = "Read-only access to SQL databases. list_databases gives each one's name and provider, \
     which is the dialect to write. Find tables with search_catalog or list_tables, read their shape with \

@@ -13,7 +13,7 @@ const LISTED_COMMENT_CHARS: usize = 200;
 /// Room for everything in a list besides its entries.
 const ENVELOPE_BYTES: usize = 200;
 const EMPTY_SCHEMA: &str =
-    "The login can read no table in that schema, or it is a system schema, which only query_database reads.";
+    "The login can read no table in that schema, or it is a system schema, which is never listed.";
 
 pub(super) async fn list(database: &Database, arguments: &Arguments, max_tables: usize) -> Result<Reply> {
     let catalog = database.catalog(false).await?;
@@ -60,7 +60,8 @@ fn listed(object: &Object) -> Value {
 
 pub(super) async fn describe(database: &Database, arguments: &Arguments) -> Result<Reply> {
     let table = arguments.text("table").ok_or_else(|| Error::invalid_argument("`table` is empty."))?;
-    let shape = database.describe_table(table, arguments.text("schema")).await?;
+    let size = |shape: &TableShape| to_json(&described(shape)).len();
+    let shape = database.describe_table_as(table, arguments.text("schema"), size).await?;
     Ok(Reply::of(&described(&shape)).counting(shape.columns.len(), shape.hint.is_some()))
 }
 

@@ -1,29 +1,19 @@
 //! `--healthcheck`, for an image that has no curl.
 
-use std::io;
-use std::net::SocketAddr;
 use std::time::Duration;
 
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
+use reqwest::{Client, Response};
 
 use crate::settings::Listener;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// Whether `/health` answers 200 on the first listener.
+/// Whether `/health` answers on the first listener.
 pub async fn probe(listeners: &[Listener]) -> bool {
     let Some(address) = listeners.first().map(Listener::local_address) else { return false };
-    let outcome = tokio::time::timeout(PATIENCE, ask(address)).await.unwrap_or_else(|elapsed| Err(elapsed.into()));
-    outcome.inspect_err(|error| tracing::error!("http://{address}/health is not healthy: {error}")).is_ok()
-}
-
-async fn ask(address: SocketAddr) -> io::Result<()> {
-    let mut stream = TcpStream::connect(address).await?;
-    stream
-        .write_all(format!("GET /health HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n").as_bytes())
-        .await?;
-    let mut status = [0; "HTTP/1.1 200".len()];
-    stream.read_exact(&mut status).await?;
-    if status.ends_with(b" 200") { Ok(()) } else { Err(io::Error::other(status.escape_ascii().to_string())) }
+    let url = format!("http://{address}/health");
+    let _ = db_core::tls::provider().install_default();
+    let client = Client::builder().tls_certs_only([]).no_proxy().timeout(PATIENCE);
+    let outcome = async { client.build()?.get(&url).send().await.and_then(Response::error_for_status) }.await;
+    outcome.map_err(|error| tracing::error!("{url} is not healthy: {}", crate::connector::reason(error))).is_ok()
 }

@@ -8,6 +8,8 @@ use super::{Report, Sources};
 
 /// The longest timeout that every server can be told. A longer one means the same in practice.
 const MAX_SECONDS: usize = 2_000_000;
+/// A login, or the start of a connector's program, needs time however short the statements' deadline is.
+pub const MIN_CONNECT_TIME: Duration = Duration::from_secs(5);
 
 pub struct AppLimits {
     /// Each database has these for itself.
@@ -31,6 +33,7 @@ pub fn limits(sources: &Sources, report: &mut Report) -> AppLimits {
         max_value_chars: limit("MaxValueLength", 10_000),
         max_payload_bytes: limit("MaxResultBytes", 100_000),
         bare_results: true,
+        connect_timeout: timeout.clamp(MIN_CONNECT_TIME, Limits::default().connect_timeout),
         query_timeout: timeout,
         slots: limit("MaxConcurrentQueries", 8),
         max_waiting: usize::MAX,

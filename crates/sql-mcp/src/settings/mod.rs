@@ -13,7 +13,7 @@ mod tree;
 
 pub use databases::{Entry, databases, folded};
 pub use environment::Environment;
-pub use limits::limits;
+pub use limits::{AppLimits, MIN_CONNECT_TIME, limits};
 pub use listener::{Listener, listeners};
 pub use network::{Agent, Network, network, normalized_origin};
 pub use sources::{Sources, load};

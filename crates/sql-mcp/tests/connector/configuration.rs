@@ -49,7 +49,7 @@ async fn a_file_reads_as_people_save_it_and_its_other_blocks_are_left_alone() {
     site.write(
         "fastdata.yaml",
         "\u{feff}---\r\nllm:\r\n  key: ${ABSENT}\r\nbase: &base {Type: HTTP}\r\nConnector:  # ours\r\n  <<: *base\r\n  \
-         URL: ${URL}/sql \r\n  headers:\r\n    X-Pin: 007\r\n  extra_body:\r\nlimits:\r\n  max_rows: ${ROWS}\r\n  other: 1",
+         URL: ${URL}/sql \r\n  headers:\r\n    X-Pin: 007\r\n  extra_body:\r\n  args: []\r\n  env: {}\r\n  tool: ''\r\nlimits:\r\n  max_rows: ${ROWS}\r\n  other: 1",
     );
     assert_eq!(query(&site.start().await, "SELECT 'many'").await.rows(), serde_json::json!([[0], [1]]));
     assert!(site.received().contains("x-pin: 007"));

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use serde_json::{Value, json};
 
 pub const FOLDER_VARIABLE: &str = "MOCK_FOLDER";
+const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Way {
@@ -79,11 +80,18 @@ fn answer(way: Way, folder: &Path, message: &Value, secrets: &str, out: &mut dyn
         json!({"name": "run_sql", "inputSchema": {"properties": {"statement": {}, "max_rows": {}, "timeout_ms": {}}}});
     let result = match message["method"].as_str() {
         None => return out.write_all(rows.as_bytes()),
+        Some(_) if folder.join("stateless").exists() && message["params"]["_meta"][VERSION_KEY] != "2026-07-28" => {
+            let error = json!({"code": -32022, "message": "Unsupported protocol version"});
+            return out.write_all(
+                frame(&json!({"jsonrpc": "2.0", "id": message["id"], "error": error}).to_string()).as_bytes(),
+            );
+        }
         Some("initialize") => json!({"protocolVersion": "2025-06-18", "serverInfo": {"name": secrets}}).to_string(),
         Some("tools/list") if message["params"]["cursor"] == "2" => json!({"tools": [sql_tool]}).to_string(),
         Some("tools/list") => json!({"tools": [{"name": "explain_sql"}], "nextCursor": "2"}).to_string(),
         Some("tools/call") => format!(r#"{{"content": [], "structuredContent": {rows}}}"#),
-        Some(_) => return Ok(()),
+        // No answer is due, but a quickly written server gives one.
+        Some(_) => return out.write_all(frame(r#"{"jsonrpc": "2.0", "id": null, "result": {}}"#).as_bytes()),
     };
     if way != Way::Json {
         out.write_all(frame(r#"{"jsonrpc": "2.0", "method": "notifications/progress"}"#).as_bytes())?;

@@ -63,6 +63,18 @@ async fn a_hung_program_and_its_children_end_with_a_cancel_and_however_we_end() 
 }
 
 #[tokio::test]
+async fn a_restart_may_take_longer_than_a_statement() {
+    let site = Site::new();
+    let script = r#"sleep 1.1; exec "$0" mock::program --exact --ignored --nocapture"#;
+    let args = json!(["-c", script, std::env::current_exe().unwrap()]);
+    let limits = "limits: {query_timeout_s: 1}";
+    site.connector(&format!("type: mcp\n  command: sh\n  args: {args}\n  env: {{{FOLDER_VARIABLE}: .}}\n{limits}"));
+    let client = site.start().await;
+    assert_fails(&query(&client, "SELECT 'hang'").await, "timed out");
+    eventually("it answers again", async || Ok(!query(&client, "SELECT 1").await.is_error)).await.unwrap();
+}
+
+#[tokio::test]
 async fn a_program_that_is_no_server_is_explained() {
     for (keys, words) in [
         ("command: ./absent", "Cannot start"),

@@ -15,6 +15,7 @@ async fn rows_arrive_with_every_digit_and_within_our_limits() {
         assert_eq!(query(&client, "SELECT 1").await.ok(), expected, "{way:?}");
         let many = query(&client, "SELECT 'many'").await.ok();
         assert_eq!((many["rows"].as_array().unwrap().len(), &many["truncated"]), (7, &json!(true)), "{way:?}");
+        assert!(many["note"].as_str().unwrap().starts_with("limits.max_rows cut"), "{many}");
         let cut = query(&client, "SELECT 'cut'").await.ok();
         assert!(cut["truncated"] == true && cut["note"].as_str().unwrap().starts_with("The upstream cut"), "{cut}");
     }
@@ -59,12 +60,26 @@ async fn without_a_dialect_what_any_engine_would_refuse_is_never_sent() {
     for tool in ["list_tables", "search_catalog"] {
         assert_fails(&client.call(tool, json!({"dbName": "dwh"})).await, "`dialect`");
     }
+    let report = client.call("describe_connection", json!({"dbName": "dwh"})).await.ok();
+    assert_eq!(report["readOnly"]["principalPosture"], "unmeasured");
     assert_eq!(site.received(), "");
     for sql in ["SELECT TOP 5 a FROM t", "SELECT a::int, 'x; DROP' FROM t LIMIT 5"] {
         query(&client, sql).await.ok();
     }
-    let report = client.call("describe_connection", json!({"dbName": "dwh"})).await.ok();
-    assert_eq!(report["readOnly"]["principalPosture"], "unmeasured");
+    assert_eq!(site.received().lines().count(), 2);
+}
+
+#[tokio::test]
+async fn a_server_without_the_handshake_is_spoken_to_statelessly() {
+    for way in [Way::Stdio, Way::Json, Way::Events] {
+        let site = Site::with_mock(way, "");
+        site.write("stateless", "");
+        query(&site.start().await, "SELECT 1").await.ok();
+        let received = site.received();
+        for header in ["mcp-protocol-version: 2026-07-28", "mcp-method: tools/call", "mcp-name: run_sql"] {
+            assert!(way == Way::Stdio || received.contains(header), "{received}");
+        }
+    }
 }
 
 #[tokio::test]

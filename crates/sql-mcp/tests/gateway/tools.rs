@@ -77,7 +77,6 @@ async fn a_database_is_found_however_its_name_is_cased_or_composed() {
 
 #[tokio::test]
 async fn describe_table_gives_keys_in_both_directions_and_a_key_to_itself_once() {
-    let (gateway, _folder) = shop::start(json!({})).await;
     let column = |name, data_type, nullable, key| json!({"name": name, "dataType": data_type, "nullable": nullable, "primaryKey": key});
     let expected = json!({
         "schema": "main", "name": "customer", "type": "table",
@@ -89,6 +88,7 @@ async fn describe_table_gives_keys_in_both_directions_and_a_key_to_itself_once()
         "foreignKeys": [{"columns": ["referrer"], "referencedTable": "main.customer", "referencedColumns": ["id"]}],
         "referencedBy": [{"table": "main.invoice", "columns": ["customer_id"], "referencedColumns": ["id"]}],
     });
+    let (gateway, _folder) = shop::start(json!({"MaxResultBytes": expected.to_string().len()})).await;
     assert_eq!(
         gateway.call("describe_table", json!({"dbName": "shop", "table": "Main.CUSTOMER"})).await.ok(),
         expected

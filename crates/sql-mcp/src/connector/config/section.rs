@@ -1,7 +1,7 @@
 //! One mapping of the YAML file. A getter that meets a bad value records a problem, which never shows the value.
 
 use serde_json::{Map, Value as Json};
-use yaml_serde::Value as Yaml;
+use yaml_serde::{Mapping, Value as Yaml};
 
 use super::variables::Variables;
 use crate::connector::secrets::{holds_a_secret, names_a_secret};
@@ -24,7 +24,14 @@ impl<'a, 'v> Section<'a, 'v> {
     ) -> Option<Self> {
         let lower = |key: &Yaml| scalar(key).unwrap_or_default().trim().to_lowercase();
         let (_, section) = file.as_mapping()?.iter().find(|(key, _)| lower(key) == name)?;
-        let entries = section.as_mapping()?.iter().filter(|(_, value)| !value.is_null());
+        // A template or a generated file has every key, and leaves empty those that do not apply.
+        let is_empty = |value: &Yaml| {
+            value.is_null()
+                || value.as_str() == Some("")
+                || value.as_sequence().is_some_and(Vec::is_empty)
+                || value.as_mapping().is_some_and(Mapping::is_empty)
+        };
+        let entries = section.as_mapping()?.iter().filter(|(_, value)| !is_empty(value));
         Some(Self {
             name,
             entries: entries.map(|(key, value)| (lower(key), value.clone())).collect(),

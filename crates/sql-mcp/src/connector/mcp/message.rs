@@ -1,8 +1,12 @@
 //! JSON-RPC as a client needs it. A result stays text, where rmcp's client would round its numbers to doubles.
 
+use db_core::Error;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+
+use crate::connector::failure::unreadable;
+use crate::connector::secrets::Secrets;
 
 /// The server's result, or the words of its error.
 pub type Answer = Result<Box<RawValue>, String>;
@@ -35,6 +39,11 @@ struct Fault {
     message: String,
 }
 
+/// The error for text that came in place of an answer.
+pub fn unexpected(text: &str, secrets: &Secrets) -> Error {
+    unreadable("it is not the MCP message that was due", text, secrets)
+}
+
 pub fn request(id: u64, method: &str, params: Value) -> Value {
     json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
 }
@@ -43,9 +52,10 @@ pub fn notification(method: &str, params: Value) -> Value {
     json!({"jsonrpc": "2.0", "method": method, "params": params})
 }
 
-pub fn read(text: &str) -> Incoming {
+pub fn read(bytes: &[u8]) -> Incoming {
     const MAX_ID_BYTES: usize = 256;
-    let Ok(message) = serde_json::from_str::<Message<'_>>(text.trim_start_matches('\u{feff}')) else {
+    let Ok(message) = serde_json::from_slice::<Message<'_>>(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+    else {
         return Incoming::Noise;
     };
     let id: Option<Value> =
@@ -62,9 +72,6 @@ pub fn read(text: &str) -> Incoming {
                 serde_json::from_str(error.get()).map_or_else(|_| error.get().to_owned(), |Fault { message }| message);
             Incoming::Answer(number, Err(words))
         }
-        (None, ..) if number.is_some() => {
-            Incoming::Answer(number, Ok(message.result.unwrap_or(RawValue::NULL).to_owned()))
-        }
-        (None, ..) => Incoming::Noise,
+        (None, ..) => Incoming::Answer(number, Ok(message.result.unwrap_or(RawValue::NULL).to_owned())),
     }
 }

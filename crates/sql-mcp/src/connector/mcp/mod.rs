@@ -1,7 +1,9 @@
 //! An MCP server as an upstream. All calls share one link to it, which is opened anew after any doubt.
 
+mod headers;
 mod link;
 mod message;
+mod peer;
 mod process;
 mod stdio;
 mod streamable;
@@ -20,7 +22,8 @@ use super::config::{Server, ToolWishes};
 use super::http::Http;
 use super::secrets::Secrets;
 use super::upstream::{Details, Fetched, Request};
-use link::{Link, Transport};
+use link::Link;
+use peer::{Peer, Transport};
 use stdio::Stdio;
 use streamable::Streamable;
 
@@ -51,6 +54,11 @@ impl Mcp {
     /// Opens the link, and says for `doctor` what it leads to.
     pub async fn open(&self) -> Result<Details> {
         Ok(self.link().await?.details.clone())
+    }
+
+    /// Whether a call can go out without waiting for a link.
+    pub fn is_open(&self) -> bool {
+        self.link.try_lock().is_ok_and(|link| link.as_ref().is_some_and(|link| link.is_usable()))
     }
 
     pub async fn fetch(&self, request: &Request<'_>) -> Result<Fetched> {
@@ -95,7 +103,7 @@ impl Mcp {
                 Transport::Streamable(Box::new(Streamable::new(Http::new(address, &self.secrets)?)))
             }
         };
-        let link = Link::open(transport, &self.wishes, &self.secrets).await.map_err(not_stale)?;
+        let link = Link::open(Peer::new(transport, self.secrets.clone()), &self.wishes).await.map_err(not_stale)?;
         Ok(current.insert(Arc::new(link)).clone())
     }
 }

@@ -16,7 +16,7 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use super::message::{self, Answer, Incoming};
 use super::process::Process;
 use crate::connector::config::Program;
-use crate::connector::failure::{MAX_REPLY_BYTES, too_large, unreadable};
+use crate::connector::failure::{MAX_REPLY_BYTES, too_large};
 use crate::connector::secrets::Secrets;
 
 /// What a line that answers nothing counts for at the least, so that a flood of short ones ends as soon.
@@ -149,21 +149,23 @@ impl Link {
                 (&mut output).take(room as u64 + 1).read_until(b'\n', &mut bytes).await.ok().filter(|n| *n > 0)?;
             let Some(left) = room.checked_sub(length.max(LINE_COST)) else { return Some(too_large()) };
             room = left;
-            let line = String::from_utf8_lossy(&bytes);
-            let is_utf8 = matches!(line, std::borrow::Cow::Borrowed(_));
+            let incoming = message::read(&bytes);
             let mut state = self.state.lock();
-            match if is_utf8 { message::read(&line) } else { Incoming::Noise } {
+            match incoming {
                 Incoming::Answer(Some(id), answer) if state.waiting.contains_key(&id) => {
                     room = MAX_REPLY_BYTES;
                     state.waiting.remove(&id).map(|waiting| waiting.send(Ok(answer)));
                 }
                 Incoming::Request(reply) => drop(self.outgoing.upgrade().map(|outgoing| outgoing.try_send(reply))),
                 Incoming::Notification => {}
-                _ if line.trim().is_empty() => {}
+                _ if bytes.trim_ascii().is_empty() => {}
                 Incoming::Answer(..) | Incoming::Noise => {
-                    let noise = unreadable("it is not the MCP message that was due", &line, &self.secrets);
-                    // Some servers log to their output. A garbled message is no log line, and nothing better will follow.
-                    if line.trim_start().starts_with('{') && line.contains("\"jsonrpc\"") {
+                    let line = String::from_utf8_lossy(&bytes);
+                    let noise = message::unexpected(&line, &self.secrets);
+                    // Some servers log to their output, or answer a notification. After a garbled or misaddressed
+                    // message, though, nothing better will follow.
+                    let is_message = line.trim_start().starts_with('{') && line.contains("\"jsonrpc\"");
+                    if is_message && !matches!(incoming, Incoming::Answer(None, _)) {
                         return Some(noise);
                     }
                     state.noise = Some(noise);

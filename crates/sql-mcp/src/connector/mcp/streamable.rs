@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use db_core::{Cause, Error, Result};
 use futures_util::StreamExt;
-use reqwest::header::{ACCEPT, HeaderValue};
+use reqwest::header::{ACCEPT, HeaderMap, HeaderValue};
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde_json::Value;
 use sse_stream::SseStream;
@@ -40,11 +40,11 @@ impl Streamable {
     }
 
     pub async fn notify(&self, message: &Value) {
-        let _ = self.post(message).await;
+        let _ = self.post(message, HeaderMap::new()).await;
     }
 
-    pub async fn request(&self, id: u64, message: &Value) -> Result<Answer> {
-        let response = self.post(message).await?;
+    pub async fn request(&self, id: u64, message: &Value, headers: HeaderMap) -> Result<Answer> {
+        let response = self.post(message, headers).await?;
         if let Some(session) = response.headers().get(SESSION_HEADER) {
             self.session.get_or_init(|| session.clone());
         }
@@ -52,7 +52,7 @@ impl Streamable {
             return self.events(id, response).await;
         }
         let text = self.http.text(response).await?;
-        self.answer(id, &text).await?.ok_or_else(|| self.no_answer(&text))
+        self.answer(id, &text).await?.ok_or_else(|| message::unexpected(&text, &self.http.secrets))
     }
 
     pub async fn end_session(&self) {
@@ -71,8 +71,11 @@ impl Streamable {
         request
     }
 
-    async fn post(&self, message: &Value) -> Result<Response> {
-        let response = self.http.send(self.prepare(Method::POST).json(message)).await?;
+    async fn post(&self, message: &Value, mut headers: HeaderMap) -> Result<Response> {
+        if let Some(method) = message["method"].as_str().and_then(|method| method.parse().ok()) {
+            headers.insert("mcp-method", method);
+        }
+        let response = self.http.send(self.prepare(Method::POST).headers(headers).json(message)).await?;
         // The specification asks for 404 when a session is unknown. Many servers say 400.
         let is_gone = matches!(response.status(), StatusCode::NOT_FOUND | StatusCode::BAD_REQUEST);
         let expired = is_gone && self.session.get().is_some();
@@ -106,18 +109,14 @@ impl Streamable {
 
     /// `None` for a message that may come before the answer.
     async fn answer(&self, id: u64, text: &str) -> Result<Option<Answer>> {
-        match message::read(text) {
+        match message::read(text.as_bytes()) {
             Incoming::Answer(answered, answer) if answered.is_none_or(|answered| answered == id) => {
                 return Ok(Some(answer));
             }
             Incoming::Request(reply) => self.notify(&reply).await,
             Incoming::Notification => {}
-            Incoming::Answer(..) | Incoming::Noise => return Err(self.no_answer(text)),
+            Incoming::Answer(..) | Incoming::Noise => return Err(message::unexpected(text, &self.http.secrets)),
         }
         Ok(None)
-    }
-
-    fn no_answer(&self, text: &str) -> Error {
-        unreadable("it is not the MCP message that was due", text, &self.http.secrets)
     }
 }

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use reqwest::header::HeaderMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::headers;
 use crate::connector::config::ToolWishes;
 
 const TOOL_NAMES: [&str; 3] = ["execute_sql", "run_query", "query"];
@@ -24,12 +26,13 @@ pub struct Offer {
 pub struct Tool {
     pub name: String,
     pub sql_arg: String,
-    properties: Map<String, Value>,
+    schema: Value,
     extra_args: Map<String, Value>,
 }
 
 pub struct Call {
     pub params: Value,
+    pub headers: HeaderMap,
     /// The row limit that goes with it.
     pub max_rows: Option<usize>,
 }
@@ -38,54 +41,62 @@ impl Tool {
     /// The error says what the operator should set.
     pub fn choose(offers: &[Offer], wishes: &ToolWishes) -> Result<Self, String> {
         let named = |name: &str| offers.iter().find(|offer| offer.name == name);
-        let containing = |word: &str| {
-            offers.iter().find(|offer| {
+        let mentioning = TOOL_WORDS.into_iter().flat_map(|word| {
+            offers.iter().filter(move |offer| {
                 let name = offer.name.to_lowercase();
                 name.contains(word)
                     && !OTHER_PURPOSES.iter().any(|other| name.contains(other))
-                    && offer.sql_arg(wishes).is_some()
+                    && (offer.properties().is_some() || wishes.sql_arg.is_some())
             })
-        };
+        });
         let offer = match &wishes.tool {
             Some(name) => named(name).ok_or_else(|| format!("The upstream has no tool `{name}`; correct `tool`."))?,
             None => (TOOL_NAMES.into_iter().find_map(named))
-                .or_else(|| TOOL_WORDS.into_iter().find_map(containing))
+                .or_else(|| mentioning.min_by_key(|offer| offer.sql_arg(wishes).is_none()))
                 .ok_or("None of the upstream's tools is known to run SQL; set `tool`.")?,
         };
-        let properties = offer.properties().cloned().unwrap_or_default();
         let sql_arg = offer.sql_arg(wishes).ok_or_else(|| {
-            let names: Vec<_> = properties.keys().map(String::as_str).collect();
+            let names: Vec<_> = offer.properties().into_iter().flat_map(Map::keys).map(String::as_str).collect();
             format!("Set `sql_arg` to the argument of `{}` that takes SQL; it has: {}.", offer.name, names.join(", "))
         })?;
-        Ok(Self { name: offer.name.clone(), sql_arg, properties, extra_args: wishes.extra_args.clone() })
+        Ok(Self {
+            name: offer.name.clone(),
+            sql_arg,
+            schema: offer.input_schema.clone(),
+            extra_args: wishes.extra_args.clone(),
+        })
     }
 
     pub fn call(&self, sql: &str, rows: usize, timeout: Duration) -> Call {
         let mut arguments = self.extra_args.clone();
         arguments.insert(self.sql_arg.clone(), sql.into());
         let mut limit = |names: [&str; 2], wanted: u64| {
-            let (name, schema) = names.into_iter().find_map(|name| self.properties.get_key_value(name))?;
+            let (name, schema) =
+                names.into_iter().find_map(|name| self.schema["properties"].as_object()?.get_key_value(name))?;
             let bound = |key| find_bound(schema, key);
             let allowed = wanted.min(bound("maximum").unwrap_or(u64::MAX)).max(bound("minimum").unwrap_or(1));
             arguments.entry(name).or_insert(allowed.into()).as_u64()
         };
         limit(["timeout_ms", "timeoutMs"], timeout.as_millis() as u64);
         let max_rows = limit(["max_rows", "maxRows"], rows as u64).map(|rows| rows as usize);
-        Call { params: json!({"name": self.name, "arguments": arguments}), max_rows }
+        let params = json!({"name": self.name, "arguments": arguments});
+        Call { headers: headers::of_call(&self.name, &self.schema, &params["arguments"]), params, max_rows }
     }
 }
 
 impl Offer {
+    /// `None` for a tool that declares no arguments.
     fn properties(&self) -> Option<&Map<String, Value>> {
-        self.input_schema["properties"].as_object()
+        self.input_schema["properties"].as_object().filter(|properties| !properties.is_empty())
     }
 
     fn sql_arg(&self, wishes: &ToolWishes) -> Option<String> {
-        let properties = self.properties().filter(|properties| !properties.is_empty());
+        let Some(properties) = self.properties() else {
+            return Some(wishes.sql_arg.as_deref().unwrap_or(SQL_ARGUMENTS[0]).to_owned());
+        };
         if let Some(name) = &wishes.sql_arg {
-            return properties.is_none_or(|known| known.contains_key(name)).then(|| name.clone());
+            return properties.contains_key(name).then(|| name.clone());
         }
-        let properties = properties?;
         let is_text = |schema: &Value| {
             alternatives(schema).any(|each| {
                 each["type"] == "string"
@@ -136,6 +147,9 @@ mod tests {
         assert_eq!(with(json!({"db": text, "statement": text, "query": text})).unwrap(), "query(query)");
         assert_eq!(with(json!({"n": {"type": "integer"}, "q": text})).unwrap(), "query(q)");
         assert!(with(json!({"db": text, "q": text})).unwrap_err().contains("it has: db, q"));
+        assert_eq!(with(json!({})).unwrap(), "query(sql)");
+        let offers = [offer("list_sql_tables", json!({})), offer("run_sql", json!({"db": text, "q": text}))];
+        assert!(choice(&offers).unwrap_err().contains("Set `sql_arg` to the argument of `run_sql`"));
     }
 
     #[test]

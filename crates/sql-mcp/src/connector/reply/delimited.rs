@@ -50,7 +50,9 @@ pub fn read<'a>(text: &str, declared: Option<u8>, wanted: &Wanted<'_>) -> Result
             break Err(failure);
         }
     };
-    if declared.is_none() && !has_a_header(&table, wanted.sql) {
+    // A lone word or number is more likely a value or a message than the header of an empty result.
+    let is_lone = table.columns.len() == 1 && !text.contains('\n');
+    if declared.is_none() && (is_lone || !has_a_header(&table, wanted.sql)) {
         return Err(Failure::shape("it is not JSON, CSV, TSV or a Markdown table"));
     }
     outcome.map(|()| table)
@@ -105,9 +107,14 @@ fn has_a_header(table: &Table<'_>, sql: &str) -> bool {
                 .any(|(at, _)| !sql[..at].ends_with(is_word) && !sql[at + name.len()..].starts_with(is_word))
     };
     let is_label = |name: &str| {
-        name.len() <= 256 && !name.starts_with(' ') && !name.ends_with(['.', '!', ':']) && !name.contains(": ")
+        name.len() <= 256
+            && !name.starts_with([' ', '`', '~'])
+            && !name.contains(|c: char| c.is_control() && !c.is_whitespace())
+            && !name.ends_with(['.', '!', ':'])
+            && !name.contains(": ")
     };
-    let is_name = |name: &str| is_label(name) && !name.is_empty() && !name.contains([' ', ';', '|']);
+    let is_name =
+        |name: &str| is_label(name) && name.contains(char::is_alphanumeric) && !name.contains([' ', ';', '|']);
     let evidence = usize::from(table.columns.len() > 1) + usize::from(!table.rows.is_empty());
     table.columns.iter().all(|name| in_sql(name) || (evidence > 0 && is_name(name)) || (evidence > 1 && is_label(name)))
 }

@@ -95,9 +95,11 @@ impl Reply {
         let mut texts = Vec::new();
         if let Some(content) = result.content {
             json::each_item(content, |block| {
-                let block: Block = serde_json::from_str(block.get()).map_err(not_a_result)?;
-                texts.extend(block.text.or_else(|| block.resource?.text).map(Into::into));
-                if texts.len() > MAX_BLOCKS { Err(Failure::shape("it comes in too many parts")) } else { Ok(()) }
+                if texts.len() <= MAX_BLOCKS {
+                    let block: Block = serde_json::from_str(block.get()).map_err(not_a_result)?;
+                    texts.extend(block.text.or_else(|| block.resource?.text).map(Into::into));
+                }
+                Ok(())
             })?;
         }
         let cut = envelope::cut_flag(raw, result.structured_content)?;
@@ -134,6 +136,10 @@ impl Parts<'_> {
                 }
                 Err(failure) => return Err(failure),
             }
+        }
+        // Only now, since some servers repeat structured rows as a text each.
+        if self.texts.len() > MAX_BLOCKS {
+            return Err(Failure::shape("it comes in too many parts"));
         }
         let mut found = None;
         for text in &self.texts {

@@ -141,12 +141,24 @@ fn text_tables_keep_quotes_line_breaks_bars_and_empty_rows() {
 }
 
 #[test]
+fn structured_rows_are_read_however_many_texts_repeat_them() {
+    let content = vec![json!({"type": "text", "text": r#"{"n": 1}"#}); 50];
+    let result = json!({"content": content, "structuredContent": {"result": vec![json!({"n": 1}); 50]}});
+    assert_eq!(tool(&result.to_string()), Ok(json!([["n"], vec![[1]; 50], false])));
+    let table_then_more = [&["[]"][..], &["a remark"; 50]].concat();
+    assert!(matches!(texts(&table_then_more), Err(Failure::Shape(_))));
+}
+
+#[test]
 fn anything_else_is_refused() {
     let deep = "{\"data\":".repeat(5000) + "[]" + &"}".repeat(5000);
     for text in [
         "",
         "OK",
         "42",
+        "total",
+        "```json\n[{\"n\":1}]\n```",
+        "###\n###",
         "null",
         "Something went wrong",
         "Error: no such table\nat line 1",
