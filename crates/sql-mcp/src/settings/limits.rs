@@ -38,7 +38,6 @@ pub fn limits(sources: &Sources, report: &mut Report) -> AppLimits {
         slots: limit("MaxConcurrentQueries", 8),
         max_waiting: usize::MAX,
         max_wait: Some(timeout),
-        ..Limits::default()
     };
     AppLimits { database, max_tables }
 }
