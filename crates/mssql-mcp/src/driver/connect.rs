@@ -1,12 +1,14 @@
 //! From a host's name to a session: the Browser, pre-login, TLS, login, and Azure's redirect.
 
 use std::io;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use db_core::tls::TlsMode;
 use db_core::{Cause, Connector, Error, Result, Session, net};
-use rustls::ClientConnection;
+use rustls::client::Resumption;
 use rustls::pki_types::ServerName;
+use rustls::{ClientConfig, ClientConnection};
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
@@ -66,7 +68,7 @@ impl TdsConnector {
         let mut link: Box<dyn Link> = Box::new(net::connect(host, port).await?);
         let is_strict = config.encrypt == Encrypt::Strict;
         if is_strict {
-            let connector = TlsConnector::from(tls.client_config()?);
+            let connector = TlsConnector::from(self.tls_config()?);
             let handshake = connector.with_alpn(vec![b"tds/8.0".into()]).connect(self.certified_name(host)?, link);
             link = Box::new(handshake.await.map_err(|error| tls.failure(&error))?);
         }
@@ -99,15 +101,21 @@ impl TdsConnector {
         Ok((wire, protection))
     }
 
+    /// SQL Server stalls a pre-login handshake that resumes a session, which would leave us one connection only.
+    fn tls_config(&self) -> Result<Arc<ClientConfig>> {
+        let mut config = Arc::unwrap_or_clone(self.0.tls.client_config()?);
+        config.resumption = Resumption::disabled();
+        Ok(Arc::new(config))
+    }
+
     fn certified_name(&self, host: &str) -> Result<ServerName<'static>> {
-        // Azure's documents give the name to expect with a wildcard, which any one label satisfies.
-        let name = self.0.name_in_certificate.as_deref().unwrap_or(host).replacen('*', "any", 1);
+        let name = expected_name(self.0.name_in_certificate.as_deref(), &self.0.endpoint.host, host);
         ServerName::try_from(name).map_err(|error| self.0.tls.failure(&format!("{error} for a certificate")))
     }
 
     /// The handshake travels inside pre-login packets. After it, the packets travel inside TLS.
     async fn handshake(&self, mut wire: Wire, host: &str) -> Result<TlsStream<Box<dyn Link>>> {
-        let (tls_config, name) = (self.0.tls.client_config()?, self.certified_name(host)?);
+        let (tls_config, name) = (self.tls_config()?, self.certified_name(host)?);
         let handshake = async {
             let mut tls = ClientConnection::new(tls_config.clone(), name.clone()).map_err(io::Error::other)?;
             loop {
@@ -135,6 +143,19 @@ impl TdsConnector {
     }
 }
 
+/// The name to verify on reaching `host`, which is not `first_host` after a redirect.
+///
+/// Azure's documents give the name as `*.database.windows.net`. That fits the gateway, but the node to which it
+/// redirects lies deeper in the domain, and has a certificate for its own name only.
+fn expected_name(setting: Option<&str>, first_host: &str, host: &str) -> String {
+    let name = setting.unwrap_or(host).to_ascii_lowercase();
+    match name.strip_prefix('*') {
+        Some(domain) if host != first_host && host.to_ascii_lowercase().ends_with(domain) => host.to_owned(),
+        Some(domain) => format!("any{domain}"),
+        None => name,
+    }
+}
+
 async fn prelogin(wire: &mut Wire, wish: Encryption) -> io::Result<Encryption> {
     wire.send(PacketKind::Prelogin, &login::prelogin(wish)).await?;
     wire.has(MAX_PRELOGIN_BYTES).await?;
@@ -154,4 +175,20 @@ async fn read_welcome(wire: &mut Wire) -> Result<Environment> {
         }
     };
     Err(errors.of_login().unwrap_or_else(|| Error::connection_lost(reason)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::expected_name;
+
+    #[test]
+    fn a_wildcard_name_follows_a_redirect_only_within_its_domain() {
+        let (first, node) = ("a.privatelink.database.windows.net", "B7.tr1.west-a.worker.database.windows.net");
+        let wildcard = Some("*.database.windows.net");
+        assert_eq!(expected_name(wildcard, first, first), "any.database.windows.net");
+        assert_eq!(expected_name(wildcard, first, node), node);
+        assert_eq!(expected_name(wildcard, first, "node.example"), "any.database.windows.net");
+        assert_eq!(expected_name(Some("listener.example"), first, node), "listener.example");
+        assert_eq!(expected_name(None, first, "node.example"), "node.example");
+    }
 }

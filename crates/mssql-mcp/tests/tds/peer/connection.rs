@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::{ServerConfig, ServerConnection, Stream};
+use rustls::{HandshakeKind, ServerConfig, ServerConnection, Stream};
 use tests_live::servers::Certificates;
 
 use super::tokens::{done, environment_change, error, from_utf16, hex, numbers};
@@ -76,6 +76,7 @@ impl Link {
             assert_eq!(kind, PRELOGIN);
             tls.read_tls(&mut &flight[..])?;
             tls.process_new_packets().map_err(io::Error::other)?;
+            assert_ne!(tls.handshake_kind(), Some(HandshakeKind::Resumed), "SQL Server cannot resume a session");
             let mut flight = Vec::new();
             while tls.wants_write() {
                 tls.write_tls(&mut flight)?;
