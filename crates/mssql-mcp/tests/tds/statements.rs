@@ -61,6 +61,14 @@ async fn an_error_keeps_its_words_number_and_line_and_costs_no_connection() {
 }
 
 #[tokio::test]
+async fn tokens_that_carry_no_values_are_passed_over() {
+    // ORDER, COLINFO, SESSIONSTATE and RETURNSTATUS.
+    let others = hex("A9 0200 0100  A5 0300 010100  E4 08000000 01000000 01 020100  79 00000000");
+    let peer = answering("SELECT 2", [numbers(2), others, done(0x10)].concat());
+    assert_eq!(peer.client().await.query("SELECT 2").await.rows(), json!([[1], [2]]));
+}
+
+#[tokio::test]
 async fn a_connection_is_closed_unless_its_rollback_is_confirmed() {
     for reply in [error(3971, 16, "The server failed to resume the transaction."), done(0)] {
         let peer = answering(ROLLBACK, reply);

@@ -17,6 +17,7 @@ async fn the_deadline_sends_an_attention_and_its_acknowledgement_frees_the_conne
     for (start, rest) in [
         (vec![], vec![done(0x20)]),
         (vec![], vec![done(2), done(0x20)]),
+        (vec![], vec![[&[0xFE], &done(0x20)[1..]].concat()]),
         (half_a_row.clone(), vec![[hex("000000"), done(0x20)].concat()]),
         // A value that looks like the acknowledgement is not taken for it.
         (half_a_row, vec![[hex("000000 D1 04 FD200000"), done(0x10)].concat(), done(0x20)]),

@@ -31,7 +31,9 @@ pub fn prelogin(encryption: Encryption) -> Vec<u8> {
 
 pub fn offered_encryption(reply: &[u8]) -> Option<Encryption> {
     let mut entries = reply.chunks_exact(5).take_while(|entry| entry[0] != LAST);
-    let entry = entries.find(|entry| entry[0] == OPTION_ENCRYPTION)?;
+    let Some(entry) = entries.find(|entry| entry[0] == OPTION_ENCRYPTION) else {
+        return reply.contains(&LAST).then_some(Encryption::NotSupported);
+    };
     let offset = u16::from_be_bytes(Bytes(&entry[1..]).array()?);
     match reply.get(usize::from(offset))? {
         0 => Some(Encryption::LoginOnly),

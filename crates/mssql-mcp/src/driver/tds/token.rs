@@ -17,9 +17,10 @@ const FEATURE_ACK: u8 = 0xAE;
 const ROW: u8 = 0xD1;
 const ROW_WITH_NULL_MAP: u8 = 0xD2;
 const ENVIRONMENT_CHANGE: u8 = 0xE3;
+const SESSION_STATE: u8 = 0xE4;
 pub const DONE: u8 = 0xFD;
 const DONE_PROCEDURE: u8 = 0xFE;
-const DONE_IN_PROCEDURE: u8 = 0xFF;
+pub const DONE_IN_PROCEDURE: u8 = 0xFF;
 
 const DONE_ERROR: u8 = 0x02;
 pub const DONE_ATTENTION: u8 = 0x20;
@@ -70,7 +71,12 @@ pub async fn next(wire: &mut Wire, environment: &mut Environment) -> io::Result<
                 return Ok(Some(Token::Done { failed: status & (DONE_ERROR | DONE_ATTENTION) != 0 }));
             }
             RETURN_STATUS => drop(wire.take(4).await?),
-            FEATURE_ACK => skip_features(wire).await?,
+            SESSION_STATE => skip_counted(wire).await?,
+            FEATURE_ACK => {
+                while wire.byte().await? != 0xFF {
+                    skip_counted(wire).await?;
+                }
+            }
             kind @ (ERROR | LOGIN_ACK | ENVIRONMENT_CHANGE | INFO | ORDER | TABLE_NAMES | COLUMN_INFO) => {
                 let (length, mut packet_size) = (wire.number(2).await?, wire.packet_size);
                 let body = Bytes(wire.take(length).await?);
@@ -90,10 +96,11 @@ pub async fn next(wire: &mut Wire, environment: &mut Environment) -> io::Result<
     Ok(None)
 }
 
-async fn skip_features(wire: &mut Wire) -> io::Result<()> {
-    while wire.byte().await? != 0xFF {
-        let length = u16::try_from(wire.number(4).await?).map_err(|_| malformed("a feature's length"))?;
-        wire.take(length.into()).await?;
+/// Passes over bytes whose length takes four bytes.
+async fn skip_counted(wire: &mut Wire) -> io::Result<()> {
+    let mut length = wire.number(4).await?;
+    while length > 0 {
+        length -= wire.take_some(length).await?.len();
     }
     Ok(())
 }

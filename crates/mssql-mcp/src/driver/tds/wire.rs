@@ -4,7 +4,7 @@ use std::io;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-use super::token::{DONE, DONE_ATTENTION};
+use super::token::{DONE, DONE_ATTENTION, DONE_IN_PROCEDURE};
 use super::{from_utf16, little_endian, malformed};
 
 const HEADER: usize = 8;
@@ -83,7 +83,7 @@ impl Wire {
             self.receive_packet().await?;
             if !self.is_pending {
                 match self.payload.last_chunk::<DONE_LENGTH>() {
-                    Some([DONE, status, ..]) if status & DONE_ATTENTION != 0 => return Ok(()),
+                    Some([DONE..=DONE_IN_PROCEDURE, status, ..]) if status & DONE_ATTENTION != 0 => return Ok(()),
                     _ => self.expect_message(),
                 }
             }
