@@ -148,7 +148,7 @@ fn refuse_in_table_sources(tokens: &Tokens<'_>) -> Result<()> {
             };
         } else if token.is(")") {
             clause = outer.pop().unwrap_or(Clause::Tables);
-        } else if token.is_any(&["FROM", "JOIN", "OPTION"])
+        } else if (token.is_any(&["FROM", "JOIN", "OPTION"]) && !tokens.before(index).is("DISTINCT"))
             || (clause == Clause::JoinCondition && token.is_any(&[",", "APPLY"]))
         {
             clause = Clause::Tables;

@@ -48,6 +48,7 @@ const AFTER_AN_ALIAS: &[&str] = &[
     "INTERSECT",
     "FOR",
     "OPTION",
+    "WITH",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

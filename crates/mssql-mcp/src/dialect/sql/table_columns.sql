@@ -17,6 +17,8 @@ LEFT JOIN sys.default_constraints AS df ON df.parent_object_id = c.object_id AND
 LEFT JOIN sys.extended_properties AS d
     ON d.class = 1 AND d.major_id = c.object_id AND d.minor_id = c.column_id AND d.name = N'MS_Description'
 WHERE c.object_id = OBJECT_ID(QUOTENAME(@schema) + N'.' + QUOTENAME(@table))
+    -- A hidden period or ledger column can be selected by name. A graph table's internal ones cannot.
+    AND (c.is_hidden = 0 OR c.generated_always_type > 0)
     AND 1 IN (
         HAS_PERMS_BY_NAME(QUOTENAME(@schema) + N'.' + QUOTENAME(@table), 'OBJECT', 'SELECT'),
         HAS_PERMS_BY_NAME(QUOTENAME(@schema) + N'.' + QUOTENAME(@table), 'OBJECT', 'SELECT', c.name, 'COLUMN')
