@@ -11,7 +11,11 @@ pub static RULES: Rules = Rules {
     next_token: super::lexer::next_token,
     opening: |_| Opening::Query,
     queries: &["SELECT"],
-    phrases: &[(Lock, &["FOR UPDATE"]), (Write, &["INTO"]), (File, &["EXTERNAL ( (", "EXTERNAL MODIFY"])],
+    phrases: &[
+        (Lock, &["FOR UPDATE"]),
+        (Write, &["INTO", "DELETE", "DROP", "ALTER", "GRANT", "REVOKE", "TRUNCATE TABLE"]),
+        (File, &["EXTERNAL ( (", "EXTERNAL MODIFY"]),
+    ],
     is_name: |_, _| false,
     // Names are matched in `check`, after the server's own case folding.
     functions: &[],
@@ -26,10 +30,11 @@ const ROUTINES: &[(Reason, &[&str])] = &[
     (File, &["BFILENAME", "UTL_FILE", "XDBURITYPE", "DBMS_LOB", "DBMS_XSLPROCESSOR"]),
     (Remote, &["UTL_HTTP", "UTL_TCP", "UTL_SMTP", "UTL_MAIL", "UTL_INADDR", "UTL_DBWS", "DBMS_LDAP*", "DBMS_CLOUD*"]),
     (Remote, &["HTTPURITYPE", "FTPURITYPE", "URIFACTORY", "APEX_WEB_SERVICE", "APEX_MAIL", "APEX_LDAP", "APEX_AI"]),
-    (Remote, &["SDO_GCDR", "SDO_OLS", "SDO_WFS_*", "SEM_APIS", "ORDSOURCE", "ORDIMAGE", "ORDDOC"]),
+    (Remote, &["SDO_GCDR", "SDO_OLS", "SDO_WFS_*", "SEM_APIS", "SEM_MATCH", "ORDSOURCE", "ORDIMAGE", "ORDDOC"]),
     (DynamicSql, &["DBMS_XMLGEN", "DBMS_XMLQUERY", "DBMS_XQUERY*", "DBMS_SQL*", "DBMS_SYS_SQL", "DBMS_XPLAN"]),
     (DynamicSql, &["DBURITYPE", "SYS_DBURIGEN", "OWA_UTIL", "APEX_EXEC", "APEX_ITEM", "APEX_UTIL", "WWV_*"]),
-    (Lock, &["DBMS_LOCK"]),
+    (DynamicSql, &["OLAP_TABLE", "OLAP_CONDITION", "OLAP_EXPRESSION*"]),
+    (Lock, &["DBMS_LOCK", "USER_LOCK"]),
     (SideEffect, &["CTX_DDL", "CTX_DOC", "CTX_QUERY", "CTX_REPORT", "CTX_THES", "CTX_OUTPUT", "CTX_CLS"]),
     // Oracle ships hundreds, and each version adds more.
     (SideEffect, &["DBMS_*", "UTL_RECOMP", "UTL_XML", "UTL_REF", "UTL_SPADV"]),
@@ -89,11 +94,18 @@ fn check(tokens: &Tokens<'_>, index: usize) -> Result<()> {
     match (listed, member) {
         (Some((reason, _)), Some(member)) => Err(reason.refuse(&format!("{name}.{member}"))),
         (Some((reason, _)), None) if next.is("(") && !is_constructor(&name) => Err(reason.refuse(&name)),
-        (None, Some(member)) if is_internal && tokens.at(index + 3).is("(") => {
+        (None, Some(member)) if is_internal && !is_dictionary_column(tokens, index, &name) => {
             Err(SideEffect.refuse(&format!("{name}.{member}")))
         }
         _ => Ok(()),
     }
+}
+
+/// A function needs no parentheses, so only its name tells `sys.view.column` from `sys.package.function`.
+fn is_dictionary_column(tokens: &Tokens<'_>, index: usize, name: &str) -> bool {
+    const DICTIONARY: &[&str] = &["ALL_*", "DBA_*", "USER_*", "CDB_*", "V_$*", "GV_$*", "*$", "DUAL"];
+    let has_arguments = tokens.at(index + 3).is("(") && !tokens.has_phrase(index + 3, "( + )");
+    !has_arguments && DICTIONARY.iter().any(|pattern| matches_pattern(pattern, name))
 }
 
 /// A list type that people use to turn values into rows.
