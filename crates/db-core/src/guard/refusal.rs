@@ -16,6 +16,8 @@ pub enum Reason {
     /// Acts on the server or on other sessions, in a way that a rollback does not undo.
     SideEffect,
     HiddenText,
+    /// Shows password hashes, or the passwords of other servers.
+    Credentials,
 }
 
 impl Reason {
@@ -34,6 +36,10 @@ impl Reason {
             Self::Remote => ("reaches another server", LEAVE_OUT),
             Self::DynamicSql => ("runs SQL that cannot be checked", "Send that query itself."),
             Self::SideEffect => ("can have effects that a rollback does not undo", LEAVE_OUT),
+            Self::Credentials => (
+                "can show stored passwords or their hashes",
+                "Read accounts from a view or from named columns that hold no password.",
+            ),
             Self::HiddenText => (
                 "could be read in more than one way",
                 "Write it plainly: close quotes and comments, and separate words with ordinary spaces.",

@@ -116,7 +116,7 @@ fn check(tokens: &Tokens<'_>) -> Result<()> {
             return Err(Reason::Sequence.refuse(token.text));
         }
     }
-    Ok(())
+    super::credentials::refuse(tokens)
 }
 
 fn is_declared(tokens: &Tokens<'_>, qualifier: usize) -> bool {

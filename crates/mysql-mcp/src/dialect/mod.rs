@@ -2,6 +2,7 @@
 
 mod audit;
 mod catalog;
+pub mod credentials;
 mod grants;
 mod guard;
 mod lexer;

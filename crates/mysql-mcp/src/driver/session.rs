@@ -14,6 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::cancel::Seat;
 use super::connect::Server;
 use super::{error, run};
+use crate::dialect::credentials;
 use crate::dialect::session::{self as sql, Bounds};
 
 pub struct MySqlSession {
@@ -56,6 +57,7 @@ impl MySqlSession {
     }
 
     async fn begin_and_run(&mut self, statement: &Statement, sink: &Sink) -> Result<()> {
+        credentials::refuse_unqualified(&self.server.endpoint.database, &statement.sql)?;
         if let Some(task) = self.setting_up.take() {
             self.conn = task.await.ok().and_then(Result::ok);
         }

@@ -21,8 +21,8 @@ pub static RULES: Rules = Rules {
     },
     functions: FUNCTIONS,
     // `(0).f` and `alias.f` call f too.
-    is_call: |tokens, index| tokens.at(index + 1).is("(") || tokens.before(index).is("."),
-    check: refuse_unknown_system_functions,
+    is_call: |tokens, index| has_arguments(tokens, index) || tokens.before(index).is("."),
+    check: |tokens| refuse_unknown_system_functions(tokens).and_then(|()| super::credentials::refuse(tokens)),
     parameter_sign: '@',
     placeholders: Placeholders::Numbered("$"),
 };
@@ -30,8 +30,10 @@ pub static RULES: Rules = Rules {
 /// Those of the server and of common extensions. Many succeed for any login, even in a read-only transaction.
 #[rustfmt::skip]
 const FUNCTIONS: &[(Reason, &[&str])] = &[
-    (Reason::Lock, &["pg_advisory_*", "pg_try_advisory_*"]),
-    (Reason::SessionChange, &["set_config", "setseed", "set_limit", "set_user", "set_user_u", "set_session_auth"]),
+    (Reason::Lock, &["pg_advisory_*", "pg_try_advisory_*", "bt_index_parent_check"]),
+    (Reason::SessionChange, &[
+        "set_config", "setseed", "set_limit", "isn_weak", "set_user", "set_user_u", "set_session_auth",
+    ]),
     (Reason::Sequence, &["nextval", "setval"]),
     (Reason::File, &[
         "pg_read_file*", "pg_read_binary_file", "pg_stat_file", "pg_ls_*", "pg_file_write", "pg_file_sync",
@@ -55,7 +57,9 @@ const FUNCTIONS: &[(Reason, &[&str])] = &[
         "pg_cancel_backend", "pg_terminate_backend", "pg_reload_conf", "pg_rotate_logfile*", "pg_log_*", "pg_notify",
         "pg_stat_reset*", "pg_stat_*_reset", "pg_stat_force_next_flush", "pg_switch_wal", "pg_promote",
         "pg_backup_*", "pg_start_backup", "pg_stop_backup", "pg_wal_replay_*", "pg_create_*", "pg_drop_*",
-        "pg_copy_*", "pg_logical_*", "pg_replication_slot_advance", "pg_replication_origin_*",
+        "pg_copy_*", "pg_logical_*", "pg_replication_slot_advance", "pg_replication_origin_create",
+        "pg_replication_origin_drop", "pg_replication_origin_advance", "pg_replication_origin_session_setup",
+        "pg_replication_origin_xact_setup", "pg_replication_origin_*_reset", "pg_extension_config_dump",
         "pg_sync_replication_slots", "pg_export_snapshot", "pg_prewarm", "pg_buffercache_evict*", "autoprewarm_*",
         "pg_current_xact_id", "txid_current", "binary_upgrade_*",
     ]),
@@ -74,7 +78,11 @@ const REPORTING_FUNCTIONS: &[&str] = &[
     "pg_my_temp_schema", "pg_notification_queue_usage", "pg_options_to_table", "pg_settings_get_flags",
     "pg_split_walfile_name", "pg_trigger_depth", "pg_visible_in_snapshot", "pg_wal_lsn_diff", "pg_stat_statements",
     "pg_stat_statements_info", "pg_extension_update_paths", "pg_relpages", "pg_freespace", "pg_visibility*",
-    "pg_buffercache_summary", "pg_buffercache_usage_counts", "pg_numa_available",
+    "pg_buffercache_summary", "pg_buffercache_usage_counts", "pg_numa_available", "pg_buffercache_*pages",
+    "pg_check_frozen", "pg_check_visible", "pg_config", "pg_cursor", "pg_prepared_statement", "pg_prepared_xact",
+    "pg_stat_have_stats", "pg_stat_clear_snapshot", "pg_wal_summary_contents", "pg_old_snapshot_time_mapping",
+    "pg_replication_origin_oid", "pg_replication_origin_*progress", "pg_replication_origin_session_is_setup",
+    "pg_isolation_test_session_is_blocked",
 ];
 
 fn opening(tokens: &Tokens<'_>) -> Opening {
@@ -90,9 +98,15 @@ fn opening(tokens: &Tokens<'_>) -> Opening {
     Opening::Explain(1 + (1..).take_while(|&index| tokens.at(index).is_any(&["ANALYZE", "ANALYSE", "VERBOSE"])).count())
 }
 
+/// After these words, the parentheses hold the column names of an alias or a WITH query.
+fn has_arguments(tokens: &Tokens<'_>, index: usize) -> bool {
+    tokens.at(index + 1).is("(") && !tokens.before(index).is_any(&["AS", "WITH", "RECURSIVE"])
+}
+
 fn refuse_unknown_system_functions(tokens: &Tokens<'_>) -> Result<()> {
     for (index, token) in tokens.all().iter().enumerate() {
-        if tokens.at(index + 1).is("(")
+        let follows_its_argument = tokens.has_phrase(index.saturating_sub(2), ") .");
+        if (has_arguments(tokens, index) || follows_its_argument)
             && let Some(name) = token.name()
             && matches_pattern("pg_*", &name)
             && !REPORTING_FUNCTIONS.iter().any(|pattern| matches_pattern(pattern, &name))

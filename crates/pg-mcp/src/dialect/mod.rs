@@ -2,6 +2,7 @@
 
 mod audit;
 mod catalog;
+mod credentials;
 mod guard;
 mod lexer;
 mod quote;

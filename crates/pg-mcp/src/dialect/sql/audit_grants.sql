@@ -41,9 +41,9 @@ secured (kind, name, part, owner, acl) AS (
     SELECT 'FUNCTION', oid::regprocedure::text, '', proowner, proacl
     FROM pg_catalog.pg_proc
     WHERE proacl IS NOT NULL
-      AND proname ~ ('^(lo_(im|ex)port$|dblink_connect_u$|pg_(read_(binary_)?file$|ls_dir$|stat_file$|file_(write|sync|rename|unlink)$'
+      AND proname ~ ('^(lo_(im|ex)port$|dblink_connect_u$|heap_force_|pg_(read_(binary_)?file$|ls_dir$|stat_file$|file_(write|sync|rename|unlink)$'
                      || '|reload_conf$|rotate_logfile$|promote$|switch_wal$|backup_st|st(art|op)_backup$|create_restore_point$'
-                     || '|wal_replay_|stat_reset|stat_statements_reset$|replication_origin_(create|drop|advance)$))')
+                     || '|truncate_visibility_map$|wal_replay_|stat_reset|stat_statements_reset$|replication_origin_(create|drop|advance)$))')
 ),
 granted AS (
     SELECT s.kind, s.name, s.part, g.privilege_type AS privilege, g.is_grantable, held.via

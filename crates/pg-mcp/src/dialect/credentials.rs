@@ -1,0 +1,59 @@
+//! Keeps an agent from the passwords in the system catalogue, all of which `pg_read_all_data` may read.
+
+use db_core::Result;
+use db_core::guard::{Reason, Tokens};
+
+const SYSTEM_SCHEMAS: &[&str] = &["pg_catalog", "information_schema", "pg_toast"];
+
+/// Each with what to read in its place. A row can be selected whole, so no choice of columns is safe.
+const RELATIONS: &[(&[&str], &str)] = &[
+    (&["pg_authid", "pg_shadow", "pg_toast_1260"], "pg_roles"),
+    (
+        &["pg_user_mapping", "pg_user_mappings", "_pg_user_mappings", "user_mapping_options", "pg_toast_1418"],
+        "information_schema.user_mappings",
+    ),
+    (&["pg_subscription", "pg_toast_6100"], "pg_stat_subscription"),
+];
+
+/// These take the name of what they read as a value.
+const DUMPS: &[&str] = &["table_to_xml", "table_to_xml_and_xmlschema", "schema_to_xml", "schema_to_xml_and_xmlschema"];
+
+pub fn refuse(tokens: &Tokens<'_>) -> Result<()> {
+    for (index, token) in tokens.all().iter().enumerate() {
+        let Some(name) = token.name() else { continue };
+        if let Some(instead) = replacement(&name)
+            && may_be_system_relation(tokens, index)
+        {
+            return Err(Reason::Credentials.refuse(&name).with_recovery(format!("Read {instead} instead.")));
+        }
+        if is_among(DUMPS, &name) && tokens.at(index + 1).is("(") && !names_a_users_object(tokens, index + 2) {
+            let recovery = "Name a table or schema of your own in a plain string, or read it with SELECT.";
+            return Err(Reason::Credentials.refuse(&name).with_recovery(recovery));
+        }
+    }
+    Ok(())
+}
+
+fn is_among(names: &[&str], name: &str) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+fn replacement(name: &str) -> Option<&'static str> {
+    RELATIONS.iter().find(|(names, _)| is_among(names, name)).map(|(_, instead)| *instead)
+}
+
+fn may_be_system_relation(tokens: &Tokens<'_>, index: usize) -> bool {
+    if tokens.before(index).is(".") {
+        return tokens.before(index - 1).name().is_some_and(|schema| is_among(SYSTEM_SCHEMAS, &schema));
+    }
+    !tokens.before(index).is("AS")
+}
+
+/// Whether the argument at `index` is one plain string that holds neither an OID nor a system name.
+fn names_a_users_object(tokens: &Tokens<'_>, index: usize) -> bool {
+    let is_whole = tokens.at(index + 1).is(",") || tokens.has_phrase(index + 1, ": : regclass ,");
+    let Some(text) = tokens.at(index).text.strip_prefix('\'').filter(|_| is_whole) else { return false };
+    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    text.starts_with(|c: char| c.is_alphabetic() || matches!(c, '_' | '"'))
+        && !words.any(|word| is_among(SYSTEM_SCHEMAS, word) || replacement(word).is_some())
+}
