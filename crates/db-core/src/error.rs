@@ -93,6 +93,12 @@ impl Error {
             .with_recovery("Try again: the next call opens a new connection.")
     }
 
+    /// A stored function has changed a setting that decides how the server writes values.
+    pub fn changed_setting(name: &str) -> Self {
+        let message = format!("A function changed the setting {name} in mid-statement, so the values would be wrong.");
+        Self::new(ErrorCode::QueryFailed, message).with_recovery("Leave out that function, or the view that calls it.")
+    }
+
     pub fn with_recovery(mut self, recovery: impl Into<String>) -> Self {
         self.recovery = Some(shortened(&recovery.into(), MAX_MESSAGE_CHARS));
         self

@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::{Parameter, Parameters, Placeholders, Rules, TokenKind, Tokens};
 use crate::{Dialect, Error, Result};
 
+/// Each use of a parameter can become a copy of its value.
+const MAX_BOUND_BYTES: usize = 64 << 20;
+
 /// Without any of these, a query's rows come straight from a scan.
 const HEAVY_WORDS: &[&str] = &[
     "WHERE",
@@ -53,7 +56,7 @@ impl CheckedSql {
     ) -> Result<Self> {
         let (mut text, mut values, mut uses) = (String::with_capacity(sql.len()), Vec::new(), Vec::new());
         let mut shared: Vec<(usize, usize)> = Vec::new();
-        let mut copied = tokens.span.start;
+        let (mut copied, mut bound_bytes) = (tokens.span.start, 0);
         for (index, token) in tokens.all().iter().enumerate() {
             let found = match token.kind {
                 TokenKind::Parameter => token.text.get(1..).and_then(|name| parameters.find(name)),
@@ -61,6 +64,10 @@ impl CheckedSql {
                 _ => continue,
             };
             let (id, value) = found.ok_or_else(|| unbound(token.text, rules.parameter_sign))?;
+            bound_bytes += if let Parameter::Text(text) = value { text.len() } else { 0 };
+            if bound_bytes > MAX_BOUND_BYTES {
+                return Err(too_much_to_bind());
+            }
             // In `@a IS NULL OR x = @a` the first use has no type, and must not decide that of the second.
             let can_share = matches!(rules.placeholders, Placeholders::Numbered(_)) && !tokens.at(index + 1).is("IS");
             let known = shared.iter().find(|(known, _)| can_share && *known == id).map(|(_, slot)| *slot);
@@ -134,6 +141,27 @@ impl CheckedSql {
         text + &body[copied..]
     }
 
+    /// The statement with a number of its own for each use of a string or null. `None` if that changes nothing.
+    pub fn with_uses_apart(&self, prefix: &str) -> Option<Self> {
+        let mut apart = Self { text: self.text[..self.lead.0].to_owned(), ..self.clone() };
+        let (body, mut copied, mut is_used) = (&self.text[self.lead.0..], 0, vec![false; self.values.len()]);
+        for placeholder in &mut apart.uses {
+            apart.text.push_str(&body[copied..placeholder.sent.start]);
+            copied = placeholder.sent.end;
+            let value = &self.values[placeholder.value];
+            let is_repeat = std::mem::replace(&mut is_used[placeholder.value], true);
+            if is_repeat && matches!(value, Parameter::Text(_) | Parameter::Null) {
+                placeholder.value = apart.values.len();
+                apart.values.push(value.clone());
+            }
+            let start = apart.text.len() - self.lead.0;
+            push_apart(&mut apart.text, &format!("{prefix}{}", placeholder.value + 1), &body[copied..]);
+            placeholder.sent = start..apart.text.len() - self.lead.0;
+        }
+        apart.text.push_str(&body[copied..]);
+        (apart.values.len() > self.values.len()).then_some(apart)
+    }
+
     pub(crate) fn prefixed(mut self, prefix: &'static str) -> Self {
         self.text.insert_str(0, prefix);
         self.lead.0 += prefix.len();
@@ -152,6 +180,12 @@ fn push_apart(text: &mut String, part: &str, following: &str) {
     if following.starts_with(merges) {
         text.push(' ');
     }
+}
+
+fn too_much_to_bind() -> Error {
+    let limit = MAX_BOUND_BYTES >> 20;
+    Error::invalid_argument(format!("The parameters, counted once for each use, are larger than {limit} MiB."))
+        .with_recovery("Pass shorter values, or select a long one once in a WITH clause.")
 }
 
 fn unbound(placeholder: &str, sign: char) -> Error {

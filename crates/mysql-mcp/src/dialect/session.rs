@@ -12,6 +12,8 @@ pub const MAX_ROW_BYTES: usize = 32 << 20;
 pub const WARNINGS: &str = "SHOW WARNINGS";
 /// In seconds, and zero for none. It can be the server's, the account's or that of `init_connect`.
 pub const TIME_LIMIT: &str = "SELECT /*!80000 @@max_execution_time / 1000 */ /*M! @@max_statement_time */";
+/// Whether the time zone is still that of [`setup`].
+pub const IS_IN_UTC: &str = "SELECT @@SESSION.time_zone = '+00:00'";
 pub const SQL_MODE: &str = "SELECT @@SESSION.sql_mode";
 
 /// Marks a SHOW GRANTS that MariaDB answers only while the role in it is active.

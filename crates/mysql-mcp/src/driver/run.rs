@@ -8,13 +8,14 @@ use std::time::Duration;
 use db_core::guard::{CheckedSql, Parameter};
 use db_core::result::{Flow, Sink};
 use db_core::{Error, Result};
+use mysql_async::consts::ColumnType::MYSQL_TYPE_TIMESTAMP;
 use mysql_async::prelude::{Protocol, Queryable};
 use mysql_async::{Conn, Params, QueryResult, Value, from_row_opt};
 use mysql_common::named_params::ParsedNamedParams;
 
 use super::{columns, decode, error};
-use crate::dialect::placeholders;
-use crate::dialect::session::WARNINGS;
+use crate::dialect::session::{IS_IN_UTC, WARNINGS};
+use crate::dialect::{credentials, placeholders};
 
 const NOT_PREPARABLE: u16 = 1295;
 /// A result that ends within these is cheaper to read out than to kill, which takes two new connections.
@@ -31,13 +32,14 @@ pub async fn run(conn: &mut Conn, sql: &CheckedSql, sink: &Sink, running: &mut b
     };
     *running = true;
     let outcome = match prepared {
-        Some(prepared) => stream(conn.exec_iter(prepared, parameters(sql)).await, sink).await,
-        None => stream(conn.query_iter(sql.text()).await, sink).await,
+        Some(prepared) => stream(conn.exec_iter(prepared, parameters(sql)).await, sql, sink).await,
+        None => stream(conn.query_iter(sql.text()).await, sql, sink).await,
     };
     match outcome {
-        Ok(Ending::Complete) => {
+        Ok(Ending::Complete { has_timestamps }) => {
             *running = false;
-            check_warnings(conn).await
+            check_warnings(conn).await?;
+            if has_timestamps { check_time_zone(conn).await } else { Ok(()) }
         }
         Ok(Ending::Abandoned(outcome)) => outcome,
         Err(failure) => {
@@ -48,13 +50,16 @@ pub async fn run(conn: &mut Conn, sql: &CheckedSql, sink: &Sink, running: &mut b
 }
 
 enum Ending {
-    Complete,
+    Complete {
+        has_timestamps: bool,
+    },
     /// The server has more to send.
     Abandoned(Result<()>),
 }
 
 async fn stream<P: Protocol>(
     result: mysql_async::Result<QueryResult<'_, 'static, P>>,
+    sql: &CheckedSql,
     sink: &Sink,
 ) -> mysql_async::Result<Ending> {
     let mut result = result?;
@@ -62,15 +67,20 @@ async fn stream<P: Protocol>(
     if let Err(error) = sink.columns(described.iter().map(columns::describe).collect()) {
         return Ok(Ending::Abandoned(Err(error)));
     }
+    let has_timestamps = described.iter().any(|column| column.column_type() == MYSQL_TYPE_TIMESTAMP);
+    let shows_grants = credentials::shows_grants(sql);
     while let Some(row) = result.next().await? {
-        let cells = row.unwrap();
+        let mut cells = row.unwrap();
+        if shows_grants && let Some(Value::Bytes(line)) = cells.first_mut() {
+            *line = credentials::without_hashes(&String::from_utf8_lossy(line)).into_bytes();
+        }
         let values: Vec<_> = cells.iter().zip(&*described).map(|(cell, column)| decode::value(cell, column)).collect();
         if sink.row(&values) == Flow::Full {
             let ended = tokio::time::timeout(TAIL_TIME, ends_soon(&mut result, sink)).await;
-            return Ok(if ended == Ok(true) { Ending::Complete } else { Ending::Abandoned(Ok(())) });
+            return Ok(if ended == Ok(true) { Ending::Complete { has_timestamps } } else { Ending::Abandoned(Ok(())) });
         }
     }
-    Ok(Ending::Complete)
+    Ok(Ending::Complete { has_timestamps })
 }
 
 /// `sql_select_limit` ends a result at the rows wanted, unless the statement has a LIMIT of its own.
@@ -95,6 +105,13 @@ async fn check_warnings(conn: &mut Conn) -> Result<()> {
     let warnings = conn.query(WARNINGS).await.map_err(error::in_statement)?;
     let mut warnings = warnings.into_iter().flat_map(from_row_opt::<(String, u16, Vec<u8>)>);
     warnings.find_map(|(_, code, text)| error::from_warning(code, &String::from_utf8_lossy(&text))).map_or(Ok(()), Err)
+}
+
+/// A TIMESTAMP comes without its zone, which a view's function can set.
+async fn check_time_zone(conn: &mut Conn) -> Result<()> {
+    let row = conn.query_first(IS_IN_UTC).await.map_err(error::in_statement)?;
+    let is_in_utc = row.is_some_and(|row| from_row_opt(row).unwrap_or(false));
+    if is_in_utc { Ok(()) } else { Err(Error::changed_setting("time_zone")) }
 }
 
 fn parameters(sql: &CheckedSql) -> Params {

@@ -3,9 +3,10 @@
 use std::io;
 
 use bytes::{Buf, BytesMut};
+use db_core::Error;
 use db_core::result::{Kind, Value};
 
-use super::wire::{Wire, malformed};
+use super::wire::Wire;
 use crate::dialect::types;
 
 pub struct Field {
@@ -68,10 +69,9 @@ impl Cell {
         str::from_utf8(&self.kept).unwrap_or_default()
     }
 
-    pub fn value(&self, kind: Kind, oid: u32, money_scale: usize) -> io::Result<Value<'_>> {
+    pub fn value(&self, kind: Kind, oid: u32, money_scale: usize) -> db_core::Result<Value<'_>> {
         if kind == Kind::Binary {
-            // Not hex only if the statement changed the setting under us.
-            let start = from_hex(&self.kept).ok_or_else(malformed)?;
+            let start = from_hex(&self.kept).ok_or_else(|| Error::changed_setting("bytea_output"))?;
             let total_bytes = start.len() as u64 + self.skipped_bytes / 2;
             return Ok(Value::BytesStart { start: start.into(), total_bytes });
         }
@@ -91,6 +91,9 @@ impl Cell {
             Kind::Float if oid == types::REAL => text.parse().ok().map(Value::F32),
             Kind::Float => text.parse().ok().map(Value::F64),
             Kind::Time => Some(Value::text(with_iso_offset(text))),
+            Kind::Date | Kind::Timestamp | Kind::Timestamptz if !has_iso_style(text) => {
+                return Err(Error::changed_setting("DateStyle"));
+            }
             Kind::Timestamp | Kind::Timestamptz => iso_timestamp(text).map(Value::text),
             _ => None,
         };
@@ -112,6 +115,11 @@ fn money(text: &str, scale: usize) -> String {
     let digits = format!("{digits:0>width$}", width = scale + 1);
     let (whole, fraction) = digits.split_at(digits.len() - scale);
     format!("{}{whole}.{fraction}", if text.contains(['-', '(', '\u{2212}']) { "-" } else { "" })
+}
+
+/// No other DateStyle begins with the year.
+fn has_iso_style(text: &str) -> bool {
+    text.ends_with("infinity") || text.bytes().take_while(u8::is_ascii_digit).count() >= 4
 }
 
 /// `None` outside the calendar: infinity, BC, and years past 9999.

@@ -41,6 +41,11 @@ impl ServerError {
         after.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
     }
 
+    /// Whether it can come from one parameter's having several numbers: they differ to GROUP BY, and share no type.
+    pub fn may_need_shared_numbers(&self) -> bool {
+        matches!(self.state.as_str(), "42803" | "42P10" | "42725" | "42804")
+    }
+
     pub fn into_error(self, sql: Option<&CheckedSql>) -> Error {
         let mut message = format!("{} (SQLSTATE {}", self.message, self.state);
         if let (Some(position), Some(sql)) = (self.position, sql) {

@@ -1,7 +1,7 @@
 //! One write that holds a whole transaction.
 
 use bytes::BytesMut;
-use db_core::guard::Parameter;
+use db_core::guard::{CheckedSql, Parameter};
 use db_core::{Error, Result};
 use postgres_protocol::IsNull;
 use postgres_protocol::message::frontend;
@@ -22,7 +22,7 @@ pub struct Request<'a> {
 }
 
 /// A number gets the type that its literal would have.
-pub fn parameter_type(value: &Parameter) -> u32 {
+fn parameter_type(value: &Parameter) -> u32 {
     match value {
         Parameter::Null | Parameter::Text(_) => INFERRED,
         Parameter::Bool(_) => Type::BOOL.oid(),
@@ -32,7 +32,12 @@ pub fn parameter_type(value: &Parameter) -> u32 {
     }
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    pub fn new(prepare: &'a str, sql: &'a CheckedSql, row_limit: Option<i32>) -> Self {
+        let types = sql.values().iter().map(parameter_type).collect();
+        Self { prepare, sql: sql.text(), values: sql.values(), types, row_limit: row_limit.unwrap_or(0) }
+    }
+
     /// Gives a parameter whose type the server could not infer the type text. False if there is no such parameter.
     pub fn make_text(&mut self, number: usize) -> bool {
         let inferred = self.types.get_mut(number.wrapping_sub(1)).filter(|oid| **oid == INFERRED);
@@ -53,6 +58,8 @@ impl Request<'_> {
             parse_and_bind(self.sql, &self.types, self.values, &mut out)?;
             frontend::describe(b'P', "", &mut out).ok()?;
             frontend::execute("", self.row_limit, &mut out).ok()?;
+            parse_and_bind(transaction::RECHECK, &[], &[], &mut out)?;
+            frontend::execute("", 0, &mut out).ok()?;
             frontend::sync(&mut out);
             frontend::query(transaction::ROLLBACK, &mut out).ok()
         };

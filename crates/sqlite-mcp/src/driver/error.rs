@@ -47,6 +47,9 @@ pub fn of_statement(error: rusqlite::Error, sql: &CheckedSql) -> Error {
             "Work on less data at once. No value may be larger than {} MiB.",
             MAX_VALUE_BYTES >> 20
         )),
+        ErrorCode::DatabaseUnavailable => {
+            error.with_recovery("The operator should check that the path names a whole, unencrypted SQLite database.")
+        }
         ErrorCode::UnsupportedType => {
             error.with_recovery("That name is not valid UTF-8. Select the other columns by name, or have it renamed.")
         }

@@ -12,6 +12,8 @@ pub fn tests() -> Vec<Test<Db>> {
         the_server_never_cuts_a_value_in_silence,
         a_colon_in_a_string_stays_text,
         show_and_describe_are_reads,
+        a_stored_function_that_sets_the_time_zone_shifts_no_timestamp,
+        no_stored_password_hash_is_shown,
     ]
 }
 
@@ -102,5 +104,33 @@ async fn show_and_describe_are_reads(db: &Db) -> Outcome {
     assert_eq!(client.query("SHOW TABLES").await.ok()["returnedCount"], 7);
     // MySQL cannot prepare this one.
     assert_eq!(client.query("SHOW WARNINGS").await.ok()["columns"][0]["name"], "Level");
+    Ok(())
+}
+
+async fn a_stored_function_that_sets_the_time_zone_shifts_no_timestamp(db: &Db) -> Outcome {
+    db.execute(
+        "CREATE FUNCTION shift() RETURNS int DETERMINISTIC BEGIN SET time_zone = '+05:00'; RETURN 1; END;
+         CREATE VIEW shifting AS SELECT shift() AS one;
+         CREATE TABLE moment (at TIMESTAMP); INSERT INTO moment VALUES ('2024-01-01')",
+    )
+    .await?;
+    let client = db.client().await;
+    client.query("SELECT one, at FROM shifting, moment").await.error("query_failed");
+    assert_eq!(client.query("SELECT at FROM moment").await.rows(), json!([["2024-01-01T00:00:00Z"]]));
+    Ok(())
+}
+
+async fn no_stored_password_hash_is_shown(db: &Db) -> Outcome {
+    let grants = db.client().await.query("SHOW GRANTS").await.rows().to_string();
+    assert!(grants.contains("GRANT SELECT") && !grants.contains("'*"), "{grants}");
+
+    let login = db.new_login().await?;
+    db.execute_for(&login, &["GRANT SELECT ON *.* TO {user}"]).await?;
+    let client = db.client_as(&login.with("DATABASE", "mysql")).await;
+    for sql in ["SELECT * FROM user", "SELECT authentication_string FROM db, user", "TABLE servers"] {
+        client.query(sql).await.error("write_not_permitted");
+    }
+    client.query("SELECT User, Host FROM user").await.ok();
+    client.call("describe_table", json!({"table": "customer", "schema": db.name})).await.ok();
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod catalogue;
 mod connection;
 mod deployments;
+mod functions;
 mod grants;
 mod session;
 mod values;
@@ -12,6 +13,7 @@ use tests_live::{Fixture, Fragments, Suite};
 pub fn register(live: &mut Suite) {
     live.fixture("postgres", &FIXTURE);
     live.on("postgres", catalogue::tests());
+    live.on("postgres", functions::tests());
     live.on("postgres", session::tests());
     live.on("postgres-15", deployments::tests());
     live.on("postgres-latest", deployments::tests());

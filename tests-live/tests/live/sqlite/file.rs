@@ -46,7 +46,7 @@ async fn a_file_that_is_no_database_gives_a_clear_error(db: &Db) -> Outcome {
     for (name, bytes) in [("text", "id,name\n".repeat(100).as_bytes()), ("half", &whole[..whole.len() / 2])] {
         fs::write(beside(db, name), bytes)?;
         let client = db.client_as(&db.reader.with("PATH", beside(db, name))).await;
-        client.query("SELECT sum(n) FROM numbers").await.error("database_unavailable");
+        assert_mentions(&client.query("SELECT sum(n) FROM numbers").await.error("database_unavailable"), "the path");
     }
     Ok(())
 }

@@ -1,30 +1,33 @@
 //! Runs a statement, and sees its transaction to the end.
 
+mod columns;
+mod ending;
+
 use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use db_core::guard::Parameter;
 use db_core::result::{Column, Flow, Sink, Value};
 use db_core::{Cause, Error, Result, Session, Statement, Stop};
 use tokio::time::timeout;
-use tokio_postgres::types::Type;
 
 use super::cancel::Canceller;
 use super::decode::{self, Cell, Field};
 use super::error::ServerError;
-use super::request::{Request, parameter_type};
+use super::request::Request;
 use super::socket::Socket;
 use super::wire::{Wire, malformed};
 use crate::config::Config;
-use crate::dialect::{transaction, types};
+use crate::dialect::transaction;
 
 /// Most statements that we stop reading are about to end, and waiting this long is cheaper than a cancel.
 const FIRST_CANCEL_AFTER: Duration = Duration::from_millis(10);
 /// A cancel that arrives before its statement is ignored, so it is repeated.
-const NEXT_CANCEL_AFTER: Duration = Duration::from_millis(250);
+const NEXT_CANCEL_AFTER: Duration = Duration::from_millis(200);
+/// A function can catch a cancel. After this many we hang up, if the server would notice that.
+const CANCELS_BEFORE_HANGING_UP: usize = 2;
 const MAX_ERROR_BYTES: usize = 64 * 1024;
 const MAX_DESCRIPTION_BYTES: usize = 1024 * 1024;
 
@@ -35,7 +38,7 @@ enum Stage {
     Idle,
     Beginning,
     Running,
-    /// The statement has ended; its ReadyForQuery is next.
+    /// The statement has ended; the recheck and a ReadyForQuery are next.
     Ended,
     RollingBack,
     /// Nothing runs, but the connection cannot be trusted.
@@ -55,6 +58,9 @@ pub struct PgSession {
     canceller: Canceller,
     stage: Stage,
     money_scale: usize,
+    server_watches_us: bool,
+    /// How long the last statement may still take to end by itself.
+    patience: Duration,
     cells: Vec<Option<Cell>>,
     /// The types that are not built in: their names, and whether they are plain text.
     own_types: HashMap<u32, (String, bool)>,
@@ -71,12 +77,16 @@ impl Session for PgSession {
     }
 
     async fn finish(&mut self) -> Result<()> {
-        let mut patience = FIRST_CANCEL_AFTER;
+        let (mut patience, mut cancels) = (self.patience, 0);
         loop {
             let drained = timeout(patience, self.drain()).await;
             // Even when our connection is lost, the server may still be working.
             if matches!(self.stage, Stage::Beginning | Stage::Running) {
+                if self.server_watches_us && cancels == CANCELS_BEFORE_HANGING_UP {
+                    return Err(Error::connection_lost("the statement ignored its cancel"));
+                }
                 self.canceller.cancel(&self.config).await?;
+                cancels += 1;
             }
             match drained {
                 Ok(drained) => return drained.map_err(Error::connection_lost),
@@ -88,22 +98,29 @@ impl Session for PgSession {
 
 impl PgSession {
     pub fn new(socket: Socket, config: Arc<Config>, canceller: Canceller) -> Self {
-        let (wire, own_types) = (Wire::new(socket), HashMap::new());
-        Self { wire, config, canceller, stage: Stage::Idle, money_scale: 2, cells: Vec::new(), own_types }
+        Self {
+            wire: Wire::new(socket),
+            config,
+            canceller,
+            stage: Stage::Idle,
+            money_scale: 2,
+            server_watches_us: false,
+            patience: FIRST_CANCEL_AFTER,
+            cells: Vec::new(),
+            own_types: HashMap::new(),
+        }
     }
 
     async fn query(&mut self, statement: &Statement, sink: &Sink) -> Result<()> {
-        let sql = &statement.sql;
+        // Under one number, a string would keep the type of its first use: a date, say, which drops its time of day.
+        let apart = statement.sql.with_uses_apart("$");
+        let (mut sql, mut shared) =
+            apart.as_ref().map_or((&statement.sql, None), |apart| (apart, Some(&statement.sql)));
         let row_limit = sink.rows_wanted().filter(|_| sql.is_plain_scan()).and_then(|rows| i32::try_from(rows).ok());
-        let mut request = Request {
-            prepare: &transaction::prepare(statement.backstop(), &self.config.settings),
-            sql: sql.text(),
-            values: sql.values(),
-            types: sql.values().iter().map(parameter_type).collect(),
-            row_limit: row_limit.unwrap_or(0),
-        };
+        let prepare = transaction::prepare(statement.backstop(), &self.config.settings);
+        let mut request = Request::new(&prepare, sql, row_limit);
         self.begin(&request).await?;
-        let (mut fields, mut columns) = (Vec::new(), Vec::new());
+        let (mut fields, mut columns, mut rows) = (Vec::new(), Vec::new(), 0);
         loop {
             match self.next_event(sink.max_value_chars()).await.map_err(Error::connection_lost)? {
                 Event::Columns(described) => {
@@ -112,16 +129,28 @@ impl PgSession {
                     sink.columns(columns.clone())?;
                 }
                 Event::Row => {
-                    if sink.row(&self.values(&fields, &columns).map_err(Error::connection_lost)?) == Flow::Full {
-                        break;
+                    rows += 1;
+                    if sink.row(&self.values(&fields, &columns)?) == Flow::More {
+                        continue;
                     }
+                    let patience = if Some(rows) == row_limit { Duration::MAX } else { FIRST_CANCEL_AFTER };
+                    match timeout(patience, self.recheck(&fields, &columns)).await {
+                        Ok(checked) => checked?,
+                        Err(_) => self.patience = Duration::ZERO,
+                    }
+                    break;
                 }
-                Event::End => break,
-                Event::Failed(error) if error.untyped_parameter().is_some_and(|number| request.make_text(number)) => {
+                Event::End => break self.recheck(&fields, &columns).await?,
+                Event::Failed(error) if rows > 0 => return Err(error.into_error(Some(sql))),
+                Event::Failed(error) => {
+                    if let Some(shared) = shared.take_if(|_| error.may_need_shared_numbers()) {
+                        (sql, request) = (shared, Request::new(&prepare, shared, row_limit));
+                    } else if !error.untyped_parameter().is_some_and(|number| request.make_text(number)) {
+                        return Err(error.into_error(Some(sql)));
+                    }
                     self.finish().await?;
                     self.begin(&request).await?;
                 }
-                Event::Failed(error) => return Err(error.into_error(Some(sql))),
             }
         }
         let unnamed: Vec<_> =
@@ -141,11 +170,14 @@ impl PgSession {
         // Dropped in mid-write, the stream is out of step.
         self.stage = Stage::Broken;
         self.wire.send(&bytes).await.map_err(stale)?;
-        self.stage = Stage::Beginning;
+        (self.stage, self.patience) = (Stage::Beginning, FIRST_CANCEL_AFTER);
         let mut ended = 0;
         while ended < 2 {
             match self.next_event(1).await.map_err(stale)? {
-                Event::Row => self.money_scale = self.cell(0).parse::<u8>().map_err(Error::connection_lost)?.into(),
+                Event::Row => {
+                    self.money_scale = self.cell(0).parse::<u8>().map_err(Error::connection_lost)?.into();
+                    self.server_watches_us = !self.cell(1).is_empty();
+                }
                 Event::Failed(error) if error.is_fatal => {
                     return Err(error.into_error(None).with_cause(Cause::StaleConnection));
                 }
@@ -184,67 +216,13 @@ impl PgSession {
         }
     }
 
-    /// Reads up to the confirmation of the rollback.
-    async fn drain(&mut self) -> io::Result<()> {
-        loop {
-            match self.stage {
-                Stage::Idle => return Ok(()),
-                Stage::Broken => return Err(io::Error::other("the rollback was not confirmed")),
-                _ => {}
-            }
-            self.stage = match (self.wire.next_message().await?, self.stage) {
-                (b'E', Stage::RollingBack) => Stage::Broken,
-                (b'E', _) | (b'C' | b's', Stage::Running) => Stage::Ended,
-                (b'Z', Stage::RollingBack) => {
-                    // Dropped while it waits for the status, this read would miss the message.
-                    self.stage = Stage::Broken;
-                    if self.wire.body(1).await?[..] == *b"I" { Stage::Idle } else { Stage::Broken }
-                }
-                (b'Z', _) => Stage::RollingBack,
-                (_, stage) => stage,
-            };
-        }
-    }
-
-    async fn look_up_types(&mut self, oids: &[u32], prepare: &str) -> Result<()> {
-        self.finish().await?;
-        let list = format!("{{{}}}", oids.iter().map(u32::to_string).collect::<Vec<_>>().join(","));
-        let values = [Parameter::Text(list)];
-        self.begin(&Request { prepare, sql: types::LOOKUP, values: &values, types: Vec::new(), row_limit: 0 }).await?;
-        loop {
-            match self.next_event(1).await.map_err(Error::connection_lost)? {
-                Event::Row => {
-                    let named = (self.cell(1).to_owned(), self.cell(2) == "t");
-                    self.own_types.insert(self.cell(0).parse().unwrap_or_default(), named);
-                }
-                Event::Columns(_) => {}
-                Event::End => return Ok(()),
-                Event::Failed(error) => return Err(error.into_error(None)),
-            }
-        }
-    }
-
     fn cell(&self, index: usize) -> &str {
         self.cells.get(index).and_then(Option::as_ref).map_or("", Cell::text)
     }
 
-    fn type_name(&self, oid: u32) -> Option<(String, bool)> {
-        let Some(built_in) = Type::from_oid(oid) else { return self.own_types.get(&oid).cloned() };
-        let name = built_in.name();
-        Some((name.strip_prefix('_').map_or(name.to_owned(), |element| format!("{element}[]")), false))
-    }
-
-    fn columns(&self, fields: &[Field]) -> Vec<Column> {
-        let column = |field: &Field| {
-            let (type_name, is_textual) = self.type_name(field.oid).unwrap_or_default();
-            types::column(&field.name, &type_name, field.oid, field.modifier, is_textual)
-        };
-        fields.iter().map(column).collect()
-    }
-
-    fn values(&self, fields: &[Field], columns: &[Column]) -> io::Result<Vec<Value<'_>>> {
+    fn values(&self, fields: &[Field], columns: &[Column]) -> Result<Vec<Value<'_>>> {
         if self.cells.len() != fields.len() {
-            return Err(malformed());
+            return Err(Error::connection_lost(malformed()));
         }
         let typed = self.cells.iter().zip(fields.iter().zip(columns));
         typed
