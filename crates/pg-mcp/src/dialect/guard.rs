@@ -11,6 +11,8 @@ pub static RULES: Rules = Rules {
     queries: QUERIES,
     phrases: &[
         (Reason::Write, &["INTO"]),
+        // `TREAT(x AS f)` calls the system function f.
+        (Reason::HiddenText, &["TREAT ("]),
         (Reason::Lock, &["FOR UPDATE", "FOR NO KEY UPDATE", "FOR SHARE", "FOR KEY SHARE"]),
     ],
     is_name: |tokens, index| {
