@@ -163,10 +163,7 @@ impl Database {
         let (catalog, is_current) = self.catalog.get(self, freshness).await?;
         let page = search::search(&catalog, request, &quote, max_bytes);
         // What is missing may be new, and so may the catalogue behind another replica's cursor.
-        let sees_new_tables = self.dialect.quick_stamp().is_some();
-        if is_current
-            || page.as_ref().is_ok_and(|page| !page.results.is_empty() && (sees_new_tables || !page.missed_a_word))
-        {
+        if is_current || page.as_ref().is_ok_and(|page| !page.results.is_empty()) {
             return page;
         }
         drop(catalog);

@@ -1,6 +1,7 @@
 //! When the catalogue is read, on a server whose every statement is one word and whose reads can be held up.
 
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use db_core::catalog::TableColumn;
@@ -11,7 +12,9 @@ use db_core::search::SearchRequest;
 use db_core::*;
 use tokio::sync::watch;
 
-struct OneWord;
+struct OneWord {
+    quick_stamp: Option<&'static str>,
+}
 
 #[async_trait]
 impl Dialect for OneWord {
@@ -49,6 +52,10 @@ impl Dialect for OneWord {
             table_indexes: "",
             table_foreign_keys: "",
         }
+    }
+
+    fn quick_stamp(&self) -> Option<&'static str> {
+        self.quick_stamp
     }
 
     fn table_column(&self, _: &Row) -> TableColumn {
@@ -102,7 +109,7 @@ impl Session for Server {
         self.log.send_modify(|log| log.push(sql.into()));
         let send = |cells: &[&str]| _ = sink.row(&cells.iter().map(|&cell| Value::text(cell)).collect::<Vec<_>>());
         match sql {
-            "identity" | "stamp" => send(&tables),
+            "identity" | "stamp" | "quick" => send(&tables),
             "objects" => tables.iter().for_each(|table| send(&["app", table, "table"])),
             "columns" => {
                 self.holds_columns.subscribe().wait_for(|holds| !holds).await.unwrap();
@@ -120,9 +127,13 @@ impl Session for Server {
 
 impl Server {
     fn start(columns: usize) -> (Self, Arc<Database>) {
+        Self::start_with(&OneWord { quick_stamp: Some("quick") }, columns)
+    }
+
+    fn start_with(dialect: &'static OneWord, columns: usize) -> (Self, Arc<Database>) {
         let server = Self { tables: Arc::new(Mutex::new(vec!["orders"])), columns, ..Self::default() };
         let settings = Settings { alias: "test".into(), limits: Limits::default(), login: LoginPolicy::AllowWritable };
-        (server.clone(), Arc::new(Database::new(&OneWord, Box::new(server), settings)))
+        (server.clone(), Arc::new(Database::new(dialect, Box::new(server), settings)))
     }
 
     fn count(&self, sql: &str) -> usize {
@@ -174,7 +185,7 @@ async fn a_table_created_during_a_build_is_found_by_a_later_call() {
 }
 
 #[tokio::test]
-async fn a_large_catalogue_is_stamped_only_when_a_word_is_missing() {
+async fn a_large_catalogue_is_stamped_only_when_its_quick_stamp_changes() {
     let (server, database) = Server::start(60_000);
     for _ in 0..3 {
         assert_eq!(hits(database.clone(), "orders").await, 1);
@@ -182,4 +193,32 @@ async fn a_large_catalogue_is_stamped_only_when_a_word_is_missing() {
     assert_eq!(server.count("stamp"), 1);
     server.tables.lock().unwrap().push("refunds");
     assert_eq!(hits(database, "orders refunds").await, 2);
+}
+
+#[tokio::test]
+async fn a_new_table_is_listed_matched_and_suggested_at_any_size_with_or_without_a_quick_stamp() {
+    for dialect in [&OneWord { quick_stamp: Some("quick") }, &OneWord { quick_stamp: None }] {
+        for columns in [1, 60_000] {
+            let (server, database) = Server::start_with(dialect, columns);
+            assert_eq!(hits(database.clone(), "orders").await, 1);
+            // Each of these finds something in the old catalogue too, so nothing gives the new table away.
+            let requests = [
+                ("orders_1", SearchRequest::default()),
+                ("orders_2", SearchRequest { name_pattern: Some("orders%".into()), ..SearchRequest::default() }),
+                ("orders_3", SearchRequest { query: Some("orders".into()), ..SearchRequest::default() }),
+            ];
+            for (table, request) in requests {
+                server.tables.lock().unwrap().push(table);
+                let page = database.search_catalog(&request).await.unwrap();
+                assert!(page.results.iter().any(|result| result.name == table), "{table} at {columns} columns");
+            }
+            server.tables.lock().unwrap().push("refunds");
+            // Advice gives up on a slow build, which the next call then finds done.
+            let advice = async || database.describe_table("refund", None).await.unwrap_err().recovery.unwrap();
+            let began = Instant::now();
+            while !advice().await.contains("app.refunds") {
+                assert!(began.elapsed() < Duration::from_secs(20), "no advice at {columns} columns");
+            }
+        }
+    }
 }

@@ -118,6 +118,29 @@ fn tables_that_cover_the_question_together_beat_their_namesakes() {
 }
 
 #[test]
+fn a_value_brings_the_table_that_a_hit_refers_to_ahead_of_lookalikes() {
+    let lookalikes = (0..8).map(|n| format!("parcels_{n}: id weight"));
+    let tables = ["parcels: id weight carrier>firms.id", "firms: id name"].map(String::from);
+    let catalog = catalog(&lookalikes.chain(tables).collect::<Vec<_>>());
+    let rank = |query| names(&catalog, &asking(query)).iter().position(|name| name == "firms");
+    assert_eq!(rank("the weight of parcels from Zenith"), Some(1));
+    assert_eq!(rank("the weight of parcels from 'zenith'"), Some(1));
+    assert_eq!(rank("the weight of parcels"), Some(9));
+}
+
+#[test]
+fn a_name_with_its_schema_comes_first() {
+    let catalog = catalog(&["a.orders: id b", "b.orders: id"]);
+    assert_eq!(run(&catalog, &asking("b.ORDERS")).unwrap().results[0].schema, "b");
+}
+
+#[test]
+fn two_words_in_one_column_beat_the_same_words_apart() {
+    let catalog = catalog(&["a: credit_note speed_limit", "b: credit_limit speed_note"]);
+    assert_eq!(names(&catalog, &asking("credit limit")), ["b", "a"]);
+}
+
+#[test]
 fn a_composite_key_is_one_join() {
     let catalog = catalog(&["rooms: site number", "bookings: s>rooms.site n>rooms.number"]);
     let joins = run(&catalog, &asking("room bookings")).unwrap().joins;

@@ -93,10 +93,11 @@ impl CatalogCache {
         }
     }
 
+    /// Without a quick stamp, only the full one can show a new table.
     fn recent(&self, quick: &Option<Row>) -> Option<Arc<Catalog>> {
         let state = lock(&self.0);
         let (known, catalog) = state.ready.as_ref()?;
-        (is_large(catalog) && known.quick == *quick && known.read_at.elapsed() < STAMP_INTERVAL)
+        (is_large(catalog) && quick.is_some() && known.quick == *quick && known.read_at.elapsed() < STAMP_INTERVAL)
             .then(|| catalog.clone())
     }
 

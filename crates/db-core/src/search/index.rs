@@ -1,7 +1,10 @@
 //! Where each word of the catalogue occurs.
 
+use std::iter::repeat_n;
+
 use serde::Serialize;
 
+use super::cursor::hash;
 use super::graph::Graph;
 use super::lexicon::LEXICON;
 use super::vocabulary::{Term, Vocabulary, is_phrase, phrase};
@@ -10,6 +13,8 @@ use crate::catalog::Contents;
 
 /// More columns than this make a table no more likely to be meant.
 const FULL_WIDTH: usize = 16;
+/// And more tables than this in its schema make it no less likely.
+const FULL_SCHEMA: usize = 16;
 
 /// In order of weight.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,14 +45,13 @@ impl Posting {
 
     /// What a match here is worth, given how much of the object's name the whole query holds.
     pub fn weight(&self, name_coverage: f32) -> f32 {
-        let field = match self.field {
+        match self.field {
             Field::Name => 1.0 + 0.5 * name_coverage,
             Field::Column => 0.6 + 0.4 / f32::from(self.size),
             Field::Description => 0.6,
             Field::Schema => 0.5,
             Field::ColumnDescription => 0.4,
-        };
-        if is_phrase(self.term) { 1.5 * field } else { field }
+        }
     }
 }
 
@@ -56,6 +60,10 @@ pub(crate) struct SearchIndex {
     pub(super) graph: Graph,
     /// For each object, a slight preference for the one that has more to say.
     pub(super) substance: Vec<f32>,
+    /// For each object, a slight preference for the one that has fewer rivals in its schema.
+    pub(super) priors: Vec<f32>,
+    /// Each object with its [`name_hash`], sorted.
+    names: Vec<(u64, usize)>,
     /// Sorted.
     postings: Vec<Posting>,
 }
@@ -97,7 +105,19 @@ impl SearchIndex {
         postings.shrink_to_fit();
         let substance = |object| (1.0 + contents.columns(object).take(FULL_WIDTH).count() as f32).powf(0.1);
         let substance = (0..contents.objects.len()).map(substance).collect();
-        Self { vocabulary, graph: Graph::of(contents), substance, postings }
+        let graph = Graph::of(contents);
+        let prior = |size: usize| repeat_n((size.min(FULL_SCHEMA) as f32).powf(-0.05), size);
+        let priors = graph.schemas.iter().flat_map(|schema| prior(schema.len())).collect();
+        let mut names: Vec<_> = contents.objects.iter().map(|object| name_hash(&object.name)).zip(0..).collect();
+        names.sort_unstable();
+        Self { vocabulary, graph, substance, priors, names, postings }
+    }
+
+    /// The objects that have this name, in any letter case.
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = usize> {
+        let wanted = name_hash(name);
+        let rest = &self.names[self.names.partition_point(|&(name, _)| name < wanted)..];
+        rest.iter().take_while(move |&&(name, _)| name == wanted).map(|&(_, object)| object)
     }
 
     /// Sorted by object.
@@ -107,9 +127,13 @@ impl SearchIndex {
     }
 }
 
+fn name_hash(name: &str) -> u64 {
+    hash(name.to_ascii_lowercase())
+}
+
 /// How much it says that an object has something which `count` of `total` have.
 pub(super) fn rarity(count: usize, total: usize) -> f32 {
-    (1.0 + total as f32 / count.max(1) as f32).ln()
+    (1.0 + total as f32 / count.max(1) as f32).ln().powf(0.75)
 }
 
 /// A word that many names hold, such as a `tbl` prefix, is a small part of each.

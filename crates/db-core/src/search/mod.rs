@@ -15,6 +15,8 @@ pub use index::Field;
 pub(crate) use index::SearchIndex;
 pub use page::{CatalogFacts, Match, SearchPage, SearchResult};
 
+use std::ops::Range;
+
 use crate::catalog::{Catalog, ObjectKind};
 use crate::result::{Truncation, to_json};
 use crate::{Error, ErrorCode, Result};
@@ -86,7 +88,6 @@ pub fn search(
                 }
                 false => hits.is_empty().then(|| why_nothing(catalog, request)),
             },
-            missed_a_word: words.iter().any(|word| !word.is_known()),
         }
     };
     fitted(page, results.len(), max_bytes)
@@ -96,11 +97,12 @@ fn filter(catalog: &Catalog, request: &SearchRequest) -> impl Fn(usize) -> bool 
     let mut in_schema = Vec::new();
     if let Some(schema) = &request.schema {
         // Two schemas may differ in letter case alone.
-        let is_exact = catalog.objects().iter().any(|object| object.schema == *schema);
-        let loose = folded(schema.trim());
-        for same in catalog.objects().chunk_by(|a, b| a.schema == b.schema) {
-            let wanted = if is_exact { same[0].schema == *schema } else { folded(&same[0].schema) == loose };
-            in_schema.resize(in_schema.len() + same.len(), wanted);
+        let (schemas, loose) = (&catalog.index.graph.schemas, folded(schema.trim()));
+        let name = |objects: &Range<usize>| &catalog.objects()[objects.start].schema;
+        let is_exact = schemas.iter().any(|objects| name(objects) == schema);
+        for objects in schemas {
+            let wanted = if is_exact { name(objects) == schema } else { folded(name(objects)) == loose };
+            in_schema.resize(objects.end, wanted);
         }
     }
     let pattern = request.name_pattern.as_deref().map(Like::new);
@@ -134,8 +136,8 @@ fn fitted(page: impl Fn(usize) -> SearchPage, count: usize, max_bytes: usize) ->
 }
 
 fn why_nothing(catalog: &Catalog, request: &SearchRequest) -> String {
-    let mut schemas: Vec<&str> = catalog.objects().iter().map(|object| &*object.schema).collect();
-    schemas.dedup();
+    let mut schemas: Vec<&str> =
+        catalog.index.graph.schemas.iter().map(|objects| &*catalog.objects()[objects.start].schema).collect();
     match (request.schema.as_deref().map(|schema| folded(schema.trim())), &request.name_pattern) {
         _ if schemas.is_empty() => "The login may read no table or view.".into(),
         (Some(wanted), _) if schemas.iter().all(|schema| folded(schema) != wanted) => {

@@ -34,9 +34,6 @@ pub struct SearchPage {
     pub next_cursor: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
-    /// Whether the catalogue lacks a word of the query.
-    #[serde(skip)]
-    pub(crate) missed_a_word: bool,
 }
 
 #[derive(Debug, Serialize)]

@@ -5,12 +5,15 @@ use super::lexicon::{LEXICON, stem};
 use super::vocabulary::{Meaning, SAME, SAME_STEM, Vocabulary, is_phrase, phrase};
 use super::words::{is_spelled, words};
 
-/// The weight of a word that probably says how to answer, or is a value.
-const ASIDE: f32 = 0.3;
+/// The weight of a number, or of a word that probably says how to answer.
+const ASIDE: f32 = 0.2;
+/// And of one that is probably in a row, not in a name.
+const VALUE: f32 = 0.5;
 
 pub(super) struct Word {
     pub text: String,
     pub weight: f32,
+    pub is_value: bool,
     pub meanings: Vec<Meaning>,
 }
 
@@ -22,7 +25,7 @@ impl Word {
 }
 
 pub(super) fn read(query: &str, vocabulary: &Vocabulary) -> Vec<Word> {
-    let all = words(query);
+    let (all, values) = (words(query), values(query));
     let only_grammar = all.iter().all(|word| LEXICON.grammar.contains(&**word));
     let mut found: Vec<Word> = Vec::new();
     let mut add = |mut word: Word| match found.iter_mut().find(|known| stem(&known.text) == stem(&word.text)) {
@@ -40,8 +43,14 @@ pub(super) fn read(query: &str, vocabulary: &Vocabulary) -> Vec<Word> {
         let is_aside = LEXICON.asking.contains(&**text)
             || pairs().any(|pair| LEXICON.asking.contains(&*pair.join(" ")))
             || !is_spelled(text) && (text.is_ascii() || text.chars().count() == 1);
-        let weight = if is_aside { ASIDE } else { 1.0 };
-        let look_up = |text: &str| Word { text: text.to_owned(), weight, meanings: vocabulary.meanings(text, &all) };
+        let is_value = values.contains(text);
+        let weight = match (is_aside, is_value) {
+            (true, _) => ASIDE,
+            (_, true) => VALUE,
+            _ => 1.0,
+        };
+        let look_up =
+            |text: &str| Word { text: text.to_owned(), weight, is_value, meanings: vocabulary.meanings(text, &all) };
         let mut word = look_up(text);
         // What the query writes apart, the catalogue may write as one.
         for joined in pairs().filter(|_| is_spelled(text)).map(<[String]>::concat) {
@@ -52,7 +61,7 @@ pub(super) fn read(query: &str, vocabulary: &Vocabulary) -> Vec<Word> {
         let is_content = |word: &&String| !LEXICON.grammar.contains(word.as_str());
         for neighbour in all[..at].iter().rfind(is_content).into_iter().chain(all[at + 1..].iter().find(is_content)) {
             let term = phrase(hash(stem(text)), hash(stem(neighbour)));
-            word.meanings.push(Meaning { term, likeness: SAME_STEM, extent: 0.0 });
+            word.meanings.push(Meaning { term, likeness: SAME, extent: 0.0 });
         }
         match (is_spelled(text) && !word.is_known()).then(|| vocabulary.split(text)).flatten() {
             Some(parts) => parts.into_iter().map(look_up).for_each(&mut add),
@@ -60,4 +69,15 @@ pub(super) fn read(query: &str, vocabulary: &Vocabulary) -> Vec<Word> {
         }
     }
     found
+}
+
+/// The words that open a quotation, or have a capital in mid-sentence. `OrderLine` and `Order_Line` are names.
+fn values(query: &str) -> Vec<String> {
+    const QUOTES: [char; 4] = ['"', '\'', '“', '‘'];
+    let tokens: Vec<_> = query.split_whitespace().collect();
+    let marked = tokens.windows(2).filter(|pair| {
+        !pair[0].ends_with(['.', '?', '!']) && pair[1].starts_with(|c: char| c.is_uppercase() || QUOTES.contains(&c))
+    });
+    let parts = marked.map(|pair| words(pair[1].trim_end_matches("'s")));
+    parts.filter(|parts| parts.len() == 1).flatten().collect()
 }
