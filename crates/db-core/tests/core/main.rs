@@ -1,0 +1,7 @@
+//! The core's own behaviour, with no SQL engine behind it.
+
+mod guard;
+mod pool;
+mod results;
+mod stand_in;
+mod values;
