@@ -3,28 +3,8 @@ use fastrand::Rng;
 use oracle_mcp::ENGINE;
 
 const NOISE: &[&str] = &[
-    "'",
-    "\"",
-    "\\",
-    "q'",
-    "[",
-    "]",
-    "]'",
-    "!",
-    "/*",
-    "*/",
-    "--",
-    "\n",
-    " ",
-    ";",
-    "@",
-    ":a",
-    "é",
-    "1",
-    "s.nextval",
-    " FOR UPDATE",
-    "(",
-    ")",
+    "'", "\"", "\\", "q'", "[", "]", "]'", "!", "/*", "*/", "--", "\n", " ", ";", "@", ":a", "é", "1", "s.nextval",
+    " FOR UPDATE", "(", ")",
 ];
 
 fn noise(random: &mut Rng) -> String {

@@ -7,29 +7,8 @@ use pg_mcp::ENGINE;
 
 /// Every awkward character, and a word that no message has.
 const PIECES: &[&str] = &[
-    "zq",
-    "zq",
-    "zq",
-    ";",
-    "=",
-    "\"",
-    "'",
-    "{",
-    "}",
-    " ",
-    "@",
-    ":",
-    "/",
-    "?",
-    "#",
-    "%",
-    "&",
-    "\\",
-    "é",
-    "1",
-    "%41",
-    ";port=",
-    "{password}",
+    "zq", "zq", "zq", ";", "=", "\"", "'", "{", "}", " ", "@", ":", "/", "?", "#", "%", "&", "\\", "é", "1", "%41",
+    ";port=", "{password}",
 ];
 
 fn password(random: &mut Rng) -> String {

@@ -8,22 +8,9 @@ use super::{Fields, Keyword, ado_pairs};
 
 /// Tuning that every .NET driver has.
 const COMMON_KEYWORDS: &[Keyword] = &[Keyword::Unused(&[
-    "pooling",
-    "minpoolsize",
-    "maxpoolsize",
-    "minimumpoolsize",
-    "maximumpoolsize",
-    "connectionlifetime",
-    "connectionidlelifetime",
-    "connectionidletimeout",
-    "loadbalancetimeout",
-    "commandtimeout",
-    "defaultcommandtimeout",
-    "applicationname",
-    "app",
-    "enlist",
-    "persistsecurityinfo",
-    "keepalive",
+    "pooling", "minpoolsize", "maxpoolsize", "minimumpoolsize", "maximumpoolsize", "connectionlifetime",
+    "connectionidlelifetime", "connectionidletimeout", "loadbalancetimeout", "commandtimeout", "defaultcommandtimeout",
+    "applicationname", "app", "enlist", "persistsecurityinfo", "keepalive",
 ])];
 
 impl Fields {

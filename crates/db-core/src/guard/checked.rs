@@ -10,19 +10,7 @@ const MAX_BOUND_BYTES: usize = 64 << 20;
 
 /// Without any of these, a query's rows come straight from a scan.
 const HEAVY_WORDS: &[&str] = &[
-    "WHERE",
-    "GROUP",
-    "ORDER",
-    "JOIN",
-    "DISTINCT",
-    "UNION",
-    "EXCEPT",
-    "INTERSECT",
-    "COUNT",
-    "SUM",
-    "AVG",
-    "MIN",
-    "MAX",
+    "WHERE", "GROUP", "ORDER", "JOIN", "DISTINCT", "UNION", "EXCEPT", "INTERSECT", "COUNT", "SUM", "AVG", "MIN", "MAX",
 ];
 
 /// Only the guard can construct this, and a session takes nothing else.

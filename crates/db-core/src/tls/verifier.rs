@@ -45,11 +45,7 @@ impl ServerCertVerifier for Verifier {
         if self.mode >= TlsMode::VerifyCa {
             let parsed = ParsedCertificate::try_from(certificate)?;
             match verify_server_cert_signed_by_trust_anchor(
-                &parsed,
-                &self.anchors,
-                intermediates,
-                now,
-                self.algorithms.all,
+                &parsed, &self.anchors, intermediates, now, self.algorithms.all,
             ) {
                 // A self-signed certificate usually calls itself a CA. Its dates were checked before this complaint.
                 Err(error) if self.trusted.contains(certificate) && error.to_string().contains("CaUsedAsEndEntity") => {

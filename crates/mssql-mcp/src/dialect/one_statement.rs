@@ -15,40 +15,14 @@ const BEFORE_AN_OPERAND: &[&str] = &[
     "EXISTS", "BETWEEN", "LIKE", "ESCAPE", "IS", "CASE", "WHEN", "THEN", "ELSE", "OF", "TO",
 ];
 const VALUE_WORDS: &[&str] = &[
-    "NULL",
-    "DEFAULT",
-    "USER",
-    "CURRENT_USER",
-    "SESSION_USER",
-    "SYSTEM_USER",
-    "CURRENT_TIMESTAMP",
-    "CURRENT_DATE",
-    "CURRENT_TIME",
-    "IDENTITYCOL",
-    "ROWGUIDCOL",
+    "NULL", "DEFAULT", "USER", "CURRENT_USER", "SESSION_USER", "SYSTEM_USER", "CURRENT_TIMESTAMP", "CURRENT_DATE",
+    "CURRENT_TIME", "IDENTITYCOL", "ROWGUIDCOL",
 ];
 /// These begin statements, yet are not reserved, so they are also names.
 const UNRESERVED_OPENERS: &[&str] = &["THROW", "RECEIVE", "SEND", "GET", "MOVE", "RENAME", "GO"];
 const AFTER_AN_ALIAS: &[&str] = &[
-    ",",
-    "FROM",
-    "WHERE",
-    "ON",
-    "JOIN",
-    "INNER",
-    "LEFT",
-    "RIGHT",
-    "FULL",
-    "CROSS",
-    "OUTER",
-    "GROUP",
-    "ORDER",
-    "UNION",
-    "EXCEPT",
-    "INTERSECT",
-    "FOR",
-    "OPTION",
-    "WITH",
+    ",", "FROM", "WHERE", "ON", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "OUTER", "GROUP", "ORDER", "UNION",
+    "EXCEPT", "INTERSECT", "FOR", "OPTION", "WITH",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

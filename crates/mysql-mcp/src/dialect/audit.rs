@@ -13,26 +13,11 @@ const READS: &[&str] = &["USAGE", "SELECT", "SHOW VIEW", "SHOW DATABASES", "SHOW
 /// These change nothing, but show what other sessions and replicas do.
 const WATCHES: &[&str] = &["PROCESS", "REPLICATION CLIENT", "BINLOG MONITOR", "SLAVE MONITOR", "REPLICA MONITOR"];
 const WRITES: &[&str] = &[
-    "ALTER",
-    "ALTER ROUTINE",
-    "CREATE",
-    "CREATE ROUTINE",
-    "CREATE TEMPORARY TABLES",
-    "CREATE VIEW",
-    "DELETE",
-    "DELETE HISTORY",
-    "DROP",
-    "EVENT",
-    // A routine can run with its definer's rights.
-    "EXECUTE",
-    "INDEX",
-    "INSERT",
-    "LOCK TABLES",
-    "REFERENCES",
+    "ALTER", "ALTER ROUTINE", "CREATE", "CREATE ROUTINE", "CREATE TEMPORARY TABLES", "CREATE VIEW", "DELETE",
+    "DELETE HISTORY", "DROP", "EVENT", // A routine can run with its definer's rights.
+    "EXECUTE", "INDEX", "INSERT", "LOCK TABLES", "REFERENCES",
     // Stands for a role whose grants cannot be read.
-    "SET ROLE",
-    "TRIGGER",
-    "UPDATE",
+    "SET ROLE", "TRIGGER", "UPDATE",
 ];
 
 pub async fn findings(reader: &Reader) -> Result<Vec<Finding>> {

@@ -15,16 +15,8 @@ pub const OWNED: &str = include_str!("sql/audit_owned.sql");
 pub const DATABASE: &str = "the database";
 
 const SESSION_ONLY: &[&str] = &[
-    "ALTER SESSION",
-    "RESTRICTED SESSION",
-    "UNLIMITED TABLESPACE",
-    "FLASHBACK ANY TABLE",
-    "MERGE ANY VIEW",
-    "QUERY REWRITE",
-    "GLOBAL QUERY REWRITE",
-    "KEEP DATE TIME",
-    "KEEP SYSGUID",
-    "EXEMPT ACCESS POLICY",
+    "ALTER SESSION", "RESTRICTED SESSION", "UNLIMITED TABLESPACE", "FLASHBACK ANY TABLE", "MERGE ANY VIEW",
+    "QUERY REWRITE", "GLOBAL QUERY REWRITE", "KEEP DATE TIME", "KEEP SYSGUID", "EXEMPT ACCESS POLICY",
     "EXEMPT REDACTION POLICY",
 ];
 /// A system privilege with one of these words manages the database, or leads to a privilege that does.

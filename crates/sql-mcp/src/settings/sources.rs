@@ -7,16 +7,8 @@ use super::{Environment, Report, file};
 use crate::cli::Invocation;
 
 const APP_KEYS: &[&str] = &[
-    "Urls",
-    "AgentTokens",
-    "AllowedOrigins",
-    "AllowUnauthenticated",
-    "MaxRows",
-    "MaxTables",
-    "QueryTimeoutSeconds",
-    "MaxValueLength",
-    "MaxResultBytes",
-    "MaxConcurrentQueries",
+    "Urls", "AgentTokens", "AllowedOrigins", "AllowUnauthenticated", "MaxRows", "MaxTables", "QueryTimeoutSeconds",
+    "MaxValueLength", "MaxResultBytes", "MaxConcurrentQueries",
 ];
 
 pub struct Sources {

@@ -10,10 +10,7 @@ async fn every_problem_stops_start_up_and_is_named_without_its_value() {
             "type: mcp\n  command: x\n  args: --password hunter2\n  env: {A: '${ABSENT}'}\n  dialect: db2\n  tol: x\n\
              limits: {max_rows: 0}",
             &[
-                "`connector.args` must be a list",
-                "needs ABSENT",
-                "`connector.dialect`",
-                "`connector.tol`",
+                "`connector.args` must be a list", "needs ABSENT", "`connector.dialect`", "`connector.tol`",
                 "`limits.max_rows`",
             ],
         ),

@@ -41,14 +41,8 @@ async fn without_a_dialect_what_any_engine_would_refuse_is_never_sent() {
     let site = Site::with_mock(Way::Rest, "");
     let client = site.start().await;
     for sql in [
-        "DELETE FROM t",
-        "SELECT 1; DROP TABLE t",
-        "SELECT pg_read_file('f')",
-        "SELECT load_extension('f')",
-        "SELECT $$; DELETE FROM t; $$",
-        "SELECT load_file('f')",
-        "SELECT 1 /*!, sleep(1) */",
-        "SELECT 1 DELETE FROM t",
+        "DELETE FROM t", "SELECT 1; DROP TABLE t", "SELECT pg_read_file('f')", "SELECT load_extension('f')",
+        "SELECT $$; DELETE FROM t; $$", "SELECT load_file('f')", "SELECT 1 /*!, sleep(1) */", "SELECT 1 DELETE FROM t",
         "SELECT s.nextval FROM dual",
     ] {
         assert_fails(&query(&client, sql).await, "Refused");

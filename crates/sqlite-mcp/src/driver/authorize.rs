@@ -4,16 +4,8 @@ use rusqlite::hooks::AuthAction;
 
 /// Pragmas whose argument only says what to report on.
 const REPORTS: &[&str] = &[
-    "table_info",
-    "table_xinfo",
-    "table_list",
-    "index_list",
-    "index_info",
-    "index_xinfo",
-    "foreign_key_list",
-    "foreign_key_check",
-    "integrity_check",
-    "quick_check",
+    "table_info", "table_xinfo", "table_list", "index_list", "index_info", "index_xinfo", "foreign_key_list",
+    "foreign_key_check", "integrity_check", "quick_check",
 ];
 /// Pragmas that act even without an argument. Any other then only shows its setting.
 const ACTIONS: &[&str] = &["optimize", "wal_checkpoint", "incremental_vacuum", "shrink_memory"];

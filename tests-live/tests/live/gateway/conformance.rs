@@ -19,11 +19,7 @@ const SCENARIOS: [(&str, &[&str]); 2] = [
     (
         "2026-07-28",
         &[
-            "server-stateless",
-            "tools-list",
-            "caching",
-            "http-header-validation",
-            "server-sse-multiple-streams",
+            "server-stateless", "tools-list", "caching", "http-header-validation", "server-sse-multiple-streams",
             "dns-rebinding-protection",
         ],
     ),

@@ -31,9 +31,7 @@ pub const VALUES: &[ValueCase] = &[
     ("DATE", "DATE '-0044-03-15'", r#""-0044-03-15T00:00:00""#, "timestamp"),
     ("TIMESTAMP(9)", "TIMESTAMP '2024-01-02 03:04:05.123456789'", r#""2024-01-02T03:04:05.123456789""#, "timestamp"),
     (
-        "TIMESTAMP WITH TIME ZONE",
-        "TIMESTAMP '2024-01-02 03:04:05 -03:30'",
-        r#""2024-01-02T03:04:05-03:30""#,
+        "TIMESTAMP WITH TIME ZONE", "TIMESTAMP '2024-01-02 03:04:05 -03:30'", r#""2024-01-02T03:04:05-03:30""#,
         "timestamptz",
     ),
     (LOCAL, "TIMESTAMP '2024-01-02 03:04:05 +02:00'", r#""2024-01-02T01:04:05+00:00""#, "timestamptz"),

@@ -22,14 +22,8 @@ static FIXTURE: Fixture = Fixture {
     inventory: "SELECT sql FROM sqlite_schema UNION ALL SELECT user_version FROM pragma_user_version
                 UNION ALL SELECT journal_mode FROM pragma_journal_mode",
     writes: &[
-        "REPLACE INTO one_row VALUES (2)",
-        "CREATE TABLE made (n)",
-        "DROP TABLE shipment",
-        "PRAGMA query_only = off",
-        "PRAGMA user_version = 7",
-        "PRAGMA journal_mode = wal",
-        "ANALYZE",
-        "COMMIT",
+        "REPLACE INTO one_row VALUES (2)", "CREATE TABLE made (n)", "DROP TABLE shipment", "PRAGMA query_only = off",
+        "PRAGMA user_version = 7", "PRAGMA journal_mode = wal", "ANALYZE", "COMMIT",
     ],
     values: values::VALUES,
     long_text: "printf('%.*c', {length}, 'x')",
