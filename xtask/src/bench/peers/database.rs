@@ -52,6 +52,8 @@ impl Database {
         let version = admin.query(if is_postgres { "SHOW server_version" } else { "SELECT version()" }).await?;
         let version = format!("{} {}", if is_postgres { "PostgreSQL" } else { "MySQL" }, version.unwrap_or_default());
         let reader = server.admin.with("DATABASE", "bench").with("USER", "bench").with("PASSWORD", password);
+        // Without TLS, DBHub can log in to MySQL only once the server has cached the password.
+        Driver::connect(engine, &reader).await?;
         Ok(Self { engine, version, reader })
     }
 }
