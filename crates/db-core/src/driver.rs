@@ -67,6 +67,12 @@ pub trait Session: Send {
     /// An error with [`Cause::StaleConnection`](crate::Cause::StaleConnection) promises that the sink got nothing.
     async fn run(&mut self, statement: &Statement, sink: &Sink, stop: &Stop) -> Result<()>;
 
+    /// True, after a `run` that succeeded, lets the reply go out while `finish` works. The statement must have ended on
+    /// the server, in a read-only transaction.
+    fn has_only_to_roll_back(&self) -> bool {
+        false
+    }
+
     /// Follows every `run`: stops on the server whatever still runs, rolls back and clears the session's state.
     ///
     /// `Ok` means that all of it is confirmed and that no cancel is still on its way, and returns the session to the

@@ -1,14 +1,15 @@
 //! The only pool: who may run now, on which connection, and until when.
 
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
 
-use crate::result::Sink;
+use crate::result::{Sink, lock};
 use crate::{Cause, Connector, Error, ErrorCode, Limits, Result, Session, Statement, Stop};
 
 /// How long a session gets to stop its statement, and then to roll back, before it is closed.
@@ -50,6 +51,19 @@ pub(crate) struct Pool {
     running: Arc<Semaphore>,
     closing: Stop,
     statements: TaskTracker,
+    /// The latest clean-up that its reply did not wait for.
+    rolling_back: Mutex<Option<JoinHandle<()>>>,
+}
+
+struct Reply {
+    outcome: Result<()>,
+    awaits_clean_up: bool,
+}
+
+impl Reply {
+    fn failure(error: Error) -> Self {
+        Self { outcome: Err(error), awaits_clean_up: true }
+    }
 }
 
 /// One call's right to run statements, one after another.
@@ -72,6 +86,7 @@ impl Pool {
             running: semaphore(limits.slots),
             closing: Stop::new(),
             statements: TaskTracker::new(),
+            rolling_back: Mutex::default(),
             alias,
             connector,
             limits,
@@ -123,11 +138,11 @@ impl Pool {
     }
 
     /// Sends the outcome as soon as it is known, and ends once the session is back in the pool or closed.
-    async fn execute(&self, statement: Statement, sink: Sink, stop: Stop, reply: oneshot::Sender<Result<()>>) {
+    async fn execute(&self, statement: Statement, sink: Sink, stop: Stop, reply: oneshot::Sender<Reply>) {
         let mut slot = match stop.run_until_cancelled(self.slots.get()).await {
             Some(Ok(slot)) => slot,
-            Some(Err(_)) => return drop(reply.send(Err(self.busy()))),
-            None => return drop(reply.send(Err(Error::cancelled()))),
+            Some(Err(_)) => return drop(reply.send(Reply::failure(self.busy()))),
+            None => return drop(reply.send(Reply::failure(Error::cancelled()))),
         };
         loop {
             // The slot stays empty meanwhile, so any early exit, a panic included, closes the session.
@@ -136,7 +151,7 @@ impl Pool {
                 Some(session) => session,
                 None => match stop.run_until_cancelled(self.connect()).await.unwrap_or(Err(Error::cancelled())) {
                     Ok(session) => session,
-                    Err(error) => return drop(reply.send(Err(error))),
+                    Err(error) => return drop(reply.send(Reply::failure(error))),
                 },
             };
             let mut run = session.run(&statement, &sink, &stop);
@@ -149,12 +164,16 @@ impl Pool {
             if reused && outcome.as_ref().is_err_and(|error| error.cause == Cause::StaleConnection) {
                 continue;
             }
-            drop(reply.send(outcome));
-            if !ended {
+            let returned = if ended {
+                drop(run);
+                let awaits_clean_up = outcome.is_err() || !session.has_only_to_roll_back();
+                drop(reply.send(Reply { outcome, awaits_clean_up }));
+                true
+            } else {
+                drop(reply.send(Reply { outcome, awaits_clean_up: true }));
                 stop.cancel();
-            }
-            let returned = ended || timeout(GRACE, &mut run).await.is_ok();
-            drop(run);
+                timeout(GRACE, run).await.is_ok()
+            };
             if returned && matches!(timeout(GRACE, session.finish()).await, Ok(Ok(()))) {
                 *slot = Some(session);
             }
@@ -166,16 +185,25 @@ impl Pool {
 impl Lease {
     /// Runs one statement. It runs in a task of its own, so dropping this future still cancels it on the server.
     pub async fn run(&self, statement: Statement, sink: Sink) -> Result<()> {
+        // A connection that is about to come back is nearer than a new one.
+        let rolling_back = lock(&self.pool.rolling_back).take();
+        if let Some(task) = rolling_back.filter(|_| self.pool.slots.state().idle_connections == 0) {
+            let _ = timeout(REPLY_WAIT, task).await;
+        }
         let stop = self.pool.closing.child_token();
         let _stop_when_dropped = stop.clone().drop_guard();
-        let (reply, outcome) = oneshot::channel();
+        let (reply, replied) = oneshot::channel();
         let pool = self.pool.clone();
         let task = self.pool.statements.spawn(async move { pool.execute(statement, sink, stop, reply).await });
-        let outcome = outcome.await.unwrap_or_else(|_| {
-            Err(Error::internal("The driver failed on the server's reply, and its connection was closed."))
+        let reply = replied.await.unwrap_or_else(|_| {
+            Reply::failure(Error::internal("The driver failed on the server's reply, and its connection was closed."))
         });
-        let _ = timeout(REPLY_WAIT, task).await;
-        outcome
+        if reply.awaits_clean_up {
+            let _ = timeout(REPLY_WAIT, task).await;
+        } else {
+            *lock(&self.pool.rolling_back) = Some(task);
+        }
+        reply.outcome
     }
 }
 

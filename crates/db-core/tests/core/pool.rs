@@ -26,6 +26,15 @@ async fn a_session_is_reused_after_an_error_but_not_after_a_doubt_or_a_panic() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_reply_may_precede_the_rollback_but_the_next_statement_may_not() {
+    let (server, database) = start();
+    database.run_query(&query("SELECT ended")).await.unwrap();
+    assert_eq!(server.take_events(), ["1 ended"]);
+    database.run_query(&query("SELECT rows")).await.unwrap();
+    assert_eq!(server.take_events(), ["1 finish", "1 rows", "1 finish"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_dead_idle_connection_is_replaced_once() {
     let (server, database) = start();
     database.run_query(&query("SELECT rows")).await.unwrap();

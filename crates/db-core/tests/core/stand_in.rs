@@ -139,7 +139,7 @@ impl Connector for Server {
     async fn connect(&self) -> Result<Box<dyn Session>> {
         self.world().sessions += 1;
         let number = self.world().sessions;
-        Ok(Box::new(Scripted { server: self.clone(), number, can_roll_back: true }))
+        Ok(Box::new(Scripted { server: self.clone(), number, can_roll_back: true, has_ended: false }))
     }
 }
 
@@ -148,6 +148,7 @@ struct Scripted {
     server: Server,
     number: usize,
     can_roll_back: bool,
+    has_ended: bool,
 }
 
 impl Scripted {
@@ -168,6 +169,7 @@ impl Session for Scripted {
         }
         let word = statement.sql.text().trim_start_matches("SELECT ");
         self.note(word);
+        self.has_ended = word == "ended";
         let width = self.server.world().rows.first().map_or(1, Vec::len);
         sink.columns(vec![Column::new("c", Kind::Text, "text"); width])?;
         match word {
@@ -192,7 +194,14 @@ impl Session for Scripted {
         Ok(())
     }
 
+    fn has_only_to_roll_back(&self) -> bool {
+        self.has_ended
+    }
+
     async fn finish(&mut self) -> Result<()> {
+        if self.has_ended {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
         self.note("finish");
         if self.can_roll_back { Ok(()) } else { Err(Error::connection_lost("in doubt")) }
     }

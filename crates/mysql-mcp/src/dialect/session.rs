@@ -12,6 +12,7 @@ pub const MAX_ROW_BYTES: usize = 32 << 20;
 pub const WARNINGS: &str = "SHOW WARNINGS";
 /// In seconds, and zero for none. It can be the server's, the account's or that of `init_connect`.
 pub const TIME_LIMIT: &str = "SELECT /*!80000 @@max_execution_time / 1000 */ /*M! @@max_statement_time */";
+pub const IS_MARIADB: &str = "SELECT 0 /*M! + 1 */";
 /// Whether the time zone is still that of [`setup`].
 pub const IS_IN_UTC: &str = "SELECT @@SESSION.time_zone = '+00:00'";
 pub const SQL_MODE: &str = "SELECT @@SESSION.sql_mode";
@@ -32,12 +33,16 @@ pub struct Bounds {
 /// With autocommit off, the next statement begins the transaction, which saves a round trip. Read-only is set on the
 /// session, as DDL would commit a read-only transaction and then run. SERIALIZABLE would lock each row that is read.
 /// GROUP_CONCAT stops at 1,024 bytes by default. Each server skips the other's executable comment.
-pub fn setup(bounds: Bounds) -> String {
+pub fn setup(bounds: Bounds, is_mariadb: bool) -> String {
+    // One statement is quicker than two, but MariaDB has these variables only from 11.1 on.
+    let transaction = match is_mariadb {
+        true => "; SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+        false => ", transaction_isolation = 'REPEATABLE-READ', transaction_read_only = 1",
+    };
     format!(
         "SET NAMES utf8mb4, autocommit = 0, time_zone = '+00:00', group_concat_max_len = {MAX_ROW_BYTES}, \
          sql_select_limit = {rows} /*!80000 , max_execution_time = {milliseconds} */ \
-         /*M! , max_statement_time = {seconds} */; \
-         SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+         /*M! , max_statement_time = {seconds} */{transaction}",
         rows = bounds.rows.map_or(u64::MAX, |rows| rows as u64),
         milliseconds = bounds.time.as_millis(),
         seconds = bounds.time.as_secs_f64(),

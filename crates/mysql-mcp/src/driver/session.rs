@@ -21,6 +21,7 @@ pub struct MySqlSession {
     server: Arc<Server>,
     seat: Seat,
     encrypted: bool,
+    is_mariadb: bool,
     /// The administrator's own limit on a statement, which ours never extends.
     time_limit: Duration,
     /// Absent while `setting_up` has it.
@@ -41,12 +42,15 @@ impl MySqlSession {
         let seat = Seat::of(&mut conn).await.map_err(at_login)?;
         let seconds = conn.query_first(sql::TIME_LIMIT).await.map_err(at_login)?.and_then(|row| from_row_opt(row).ok());
         let time_limit = Duration::try_from_secs_f64(seconds.unwrap_or(0.0)).ok().filter(|limit| !limit.is_zero());
+        let is_mariadb =
+            conn.query_first(sql::IS_MARIADB).await.map_err(at_login)?.is_some_and(|row| from_row_opt(row) == Ok(1_u8));
         // The first statement starts as every later one does, whatever `init_connect` has set.
         conn.reset().await.map_err(at_login)?;
         Ok(Self {
             server,
             seat,
             encrypted: conn.opts().ssl_opts().is_some(),
+            is_mariadb,
             time_limit: time_limit.unwrap_or(Duration::MAX),
             conn: Some(conn),
             setting_up: None,
@@ -66,7 +70,7 @@ impl MySqlSession {
         let rows = sink.rows_wanted().filter(|_| statement.sql.is_query());
         let bounds = Bounds { rows, time: statement.backstop().min(self.time_limit) };
         if self.bounds != Some(bounds) {
-            conn.query_drop(sql::setup(bounds)).await.map_err(error::before_statement)?;
+            conn.query_drop(sql::setup(bounds, self.is_mariadb)).await.map_err(error::before_statement)?;
             self.bounds = Some(bounds);
         }
         let modes = sql::conflicting_modes(statement.sql.text());
@@ -108,6 +112,10 @@ impl Session for MySqlSession {
         })
     }
 
+    fn has_only_to_roll_back(&self) -> bool {
+        !self.running
+    }
+
     async fn finish(&mut self) -> Result<()> {
         // A connection that was the target of a kill is never used again, so no late one can hit another statement.
         if self.running {
@@ -120,7 +128,7 @@ impl Session for MySqlSession {
         if !conn.reset().await.map_err(error::in_statement)? {
             return Err(closed());
         }
-        let setup = sql::setup(self.bounds.ok_or_else(closed)?);
+        let setup = sql::setup(self.bounds.ok_or_else(closed)?, self.is_mariadb);
         let task = tokio::spawn(async move { conn.query_drop(setup).await.map(|()| conn) });
         self.setting_up = Some(AbortOnDropHandle::new(task));
         Ok(())

@@ -10,35 +10,34 @@ pub const BEGIN: &str = "BEGIN READ ONLY";
 pub const ROLLBACK: &str = "ROLLBACK; DEALLOCATE ALL; SELECT pg_catalog.pg_advisory_unlock_all()";
 
 /// Follows the statement, whose functions may have changed what no value's own form would betray.
-pub const RECHECK: &str = "SELECT pg_catalog.scale(0::pg_catalog.money::pg_catalog.numeric), \
-    pg_catalog.current_setting('extra_float_digits'), pg_catalog.current_setting('client_encoding')";
+pub const RECHECK: [&str; 3] = ["SHOW lc_monetary", "SHOW extra_float_digits", "SHOW client_encoding"];
 
-/// Makes the server end a statement whose client has gone, in a way that no function can catch. NULL where it cannot:
-/// the setting came with version 14, and is an error on some systems.
-const WATCH_CLIENT: &str = "CASE WHEN pg_catalog.current_setting('client_connection_check_interval', true) IS NOT NULL \
-    AND pg_catalog.texticlike(pg_catalog.version(), '%linux%') \
-    THEN pg_catalog.set_config('client_connection_check_interval', '200', true) END";
+/// Read once for each connection: the fraction digits of `money`; whether the server can watch for a client that has
+/// gone (the setting came with version 14, and is an error on some systems); the DBA's limit on a statement, in ms;
+/// the locale of `money`.
+pub const FACTS: &str = "SELECT pg_catalog.scale(0::pg_catalog.money::pg_catalog.numeric), \
+    pg_catalog.current_setting('client_connection_check_interval', true) IS NOT NULL \
+    AND pg_catalog.texticlike(pg_catalog.version(), '%linux%'), \
+    nullif((1000 * pg_catalog.date_part('epoch', \
+    pg_catalog.current_setting('statement_timeout')::pg_catalog.interval))::pg_catalog.int4, 0), \
+    pg_catalog.current_setting('lc_monetary')";
 
 /// What the guard and the decoder rely on, whatever the role's and the database's own settings.
 const PINNED: [(&str, &str); 4] =
     [("standard_conforming_strings", "on"), ("DateStyle", "ISO"), ("extra_float_digits", "3"), ("bytea_output", "hex")];
 
-/// The milliseconds that the DBA allows a statement, or NULL. We may shorten that, never lift it.
-const ROLES_TIMEOUT: &str = "nullif((1000 * pg_catalog.date_part('epoch', \
-    pg_catalog.current_setting('statement_timeout')::pg_catalog.interval))::pg_catalog.int4, 0)";
-
-/// Sets everything for this transaction only. Returns how many fraction digits `money` has, then [`WATCH_CLIENT`].
+/// Sets everything for this transaction only. `watch_client` makes the server end a statement whose client has gone,
+/// in a way that no function can catch.
 ///
 /// Being a query, it also takes the first snapshot, after which the transaction cannot be made writable.
-pub fn prepare(backstop: Duration, settings: &[(&str, String)]) -> String {
-    let timeout = backstop.as_millis().min(i32::MAX as u128);
-    let own = settings.iter().map(|(name, value)| (*name, value.as_str()));
-    let mut sql = format!(
-        "SELECT pg_catalog.scale(0::pg_catalog.money::pg_catalog.numeric), {WATCH_CLIENT}, \
-         pg_catalog.set_config('statement_timeout', least({timeout}, {ROLES_TIMEOUT})::pg_catalog.text, true)"
-    );
-    for (name, value) in PINNED.into_iter().chain(own) {
-        sql += &format!(", pg_catalog.set_config('{name}', {}, true)", quote::text(value));
-    }
-    sql
+pub fn prepare(timeout: Option<Duration>, watch_client: bool, settings: &[(&str, String)]) -> String {
+    let timeout = timeout.map(|timeout| timeout.as_millis().min(i32::MAX as u128).to_string());
+    let all = PINNED
+        .into_iter()
+        .chain(timeout.as_deref().map(|timeout| ("statement_timeout", timeout)))
+        .chain(watch_client.then_some(("client_connection_check_interval", "200")))
+        .chain(settings.iter().map(|(name, value)| (*name, value.as_str())));
+    let calls: Vec<_> =
+        all.map(|(name, value)| format!("pg_catalog.set_config('{name}', {}, true)", quote::text(value))).collect();
+    format!("SELECT {}", calls.join(", "))
 }

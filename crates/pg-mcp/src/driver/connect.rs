@@ -45,6 +45,8 @@ impl Connector for PgConnector {
         let (mut socket, address) = Socket::open(config, &endpoint.host).await?;
         let logged_in = login.connect_raw(tokio::io::empty(), Lent(&mut socket)).await;
         let token = logged_in.map_err(|cause| error::of_login(&cause))?.0.cancel_token();
-        Ok(Box::new(PgSession::new(socket, config.clone(), Canceller { token, address })))
+        let mut session = PgSession::new(socket, config.clone(), Canceller { token, address });
+        session.learn_facts().await?;
+        Ok(Box::new(session))
     }
 }

@@ -49,23 +49,26 @@ impl<'a> Request<'a> {
     pub fn encode(&self) -> Result<BytesMut> {
         let mut out = BytesMut::with_capacity(1024 + self.sql.len());
         let mut encode = || {
-            for sql in [transaction::BEGIN, self.prepare] {
-                parse_and_bind(sql, &[], &[], &mut out)?;
-                frontend::execute("", 0, &mut out).ok()?;
-            }
+            run_all(&[transaction::BEGIN, self.prepare], &mut out)?;
             // An early answer tells a connection that was already dead from one lost during the statement.
             frontend::flush(&mut out);
             parse_and_bind(self.sql, &self.types, self.values, &mut out)?;
             frontend::describe(b'P', "", &mut out).ok()?;
             frontend::execute("", self.row_limit, &mut out).ok()?;
-            parse_and_bind(transaction::RECHECK, &[], &[], &mut out)?;
-            frontend::execute("", 0, &mut out).ok()?;
+            run_all(&transaction::RECHECK, &mut out)?;
             frontend::sync(&mut out);
             frontend::query(transaction::ROLLBACK, &mut out).ok()
         };
         encode().ok_or_else(|| Error::invalid_argument("The statement is too large to send, or holds a NUL."))?;
         Ok(out)
     }
+}
+
+fn run_all(statements: &[&str], out: &mut BytesMut) -> Option<()> {
+    statements.iter().try_for_each(|sql| {
+        parse_and_bind(sql, &[], &[], out)?;
+        frontend::execute("", 0, out).ok()
+    })
 }
 
 /// With no format codes, values travel as text both ways.

@@ -25,20 +25,28 @@ impl PgSession {
                 Err(_) => return Ok(()),
             }
         }
-        match self.next_event(1).await.map_err(Error::connection_lost)? {
-            Event::Row => {}
-            Event::Failed(error) => return Err(error.into_error(None)),
-            Event::End | Event::Columns(_) => return Err(Error::connection_lost(malformed())),
-        }
+        let (locale, digits, encoding) = (self.shown().await?, self.shown().await?, self.shown().await?);
         let may_hold_floats = columns.iter().any(|column| matches!(column.kind, Kind::Float | Kind::Unknown));
-        if self.cell(0).parse() != Ok(self.money_scale) && fields.iter().any(|field| field.oid == types::MONEY) {
+        if locale != self.money_locale && fields.iter().any(|field| field.oid == types::MONEY) {
             Err(Error::changed_setting("lc_monetary"))
-        } else if may_hold_floats && self.cell(1).parse().is_ok_and(|digits: i8| digits < 1) {
+        } else if may_hold_floats && digits.parse().is_ok_and(|digits: i8| digits < 1) {
             Err(Error::changed_setting("extra_float_digits"))
-        } else if !matches!(self.cell(2), "UTF8" | "UNICODE") {
+        } else if !matches!(encoding.as_str(), "UTF8" | "UNICODE") {
             Err(Error::changed_setting("client_encoding"))
         } else {
             Ok(())
+        }
+    }
+
+    /// The answer to the next SHOW of the recheck.
+    async fn shown(&mut self) -> Result<String> {
+        loop {
+            match self.next_event(1).await.map_err(Error::connection_lost)? {
+                Event::Row => return Ok(self.cell(0).to_owned()),
+                Event::End => {}
+                Event::Failed(error) => return Err(error.into_error(None)),
+                Event::Columns(_) => return Err(Error::connection_lost(malformed())),
+            }
         }
     }
 

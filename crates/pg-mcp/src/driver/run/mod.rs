@@ -2,6 +2,7 @@
 
 mod columns;
 mod ending;
+mod facts;
 
 use std::collections::HashMap;
 use std::io;
@@ -58,7 +59,10 @@ pub struct PgSession {
     canceller: Canceller,
     stage: Stage,
     money_scale: usize,
+    money_locale: String,
     server_watches_us: bool,
+    /// What the DBA allows a statement. We may shorten that, never lift it.
+    time_limit: Duration,
     /// How long the last statement may still take to end by itself.
     patience: Duration,
     cells: Vec<Option<Cell>>,
@@ -74,6 +78,10 @@ impl Session for PgSession {
 
     async fn run(&mut self, statement: &Statement, sink: &Sink, stop: &Stop) -> Result<()> {
         stop.run_until_cancelled(self.query(statement, sink)).await.unwrap_or(Ok(()))
+    }
+
+    fn has_only_to_roll_back(&self) -> bool {
+        self.stage == Stage::Ended
     }
 
     async fn finish(&mut self) -> Result<()> {
@@ -104,7 +112,9 @@ impl PgSession {
             canceller,
             stage: Stage::Idle,
             money_scale: 2,
+            money_locale: String::new(),
             server_watches_us: false,
+            time_limit: Duration::MAX,
             patience: FIRST_CANCEL_AFTER,
             cells: Vec::new(),
             own_types: HashMap::new(),
@@ -117,7 +127,8 @@ impl PgSession {
         let (mut sql, mut shared) =
             apart.as_ref().map_or((&statement.sql, None), |apart| (apart, Some(&statement.sql)));
         let row_limit = sink.rows_wanted().filter(|_| sql.is_plain_scan()).and_then(|rows| i32::try_from(rows).ok());
-        let prepare = transaction::prepare(statement.backstop(), &self.config.settings);
+        let backstop = statement.backstop().min(self.time_limit);
+        let prepare = transaction::prepare(Some(backstop), self.server_watches_us, &self.config.settings);
         let mut request = Request::new(&prepare, sql, row_limit);
         self.begin(&request).await?;
         let (mut fields, mut columns, mut rows) = (Vec::new(), Vec::new(), 0);
@@ -174,10 +185,7 @@ impl PgSession {
         let mut ended = 0;
         while ended < 2 {
             match self.next_event(1).await.map_err(stale)? {
-                Event::Row => {
-                    self.money_scale = self.cell(0).parse::<u8>().map_err(Error::connection_lost)?.into();
-                    self.server_watches_us = !self.cell(1).is_empty();
-                }
+                Event::Row => {}
                 Event::Failed(error) if error.is_fatal => {
                     return Err(error.into_error(None).with_cause(Cause::StaleConnection));
                 }
