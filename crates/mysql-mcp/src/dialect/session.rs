@@ -15,6 +15,10 @@ pub const TIME_LIMIT: &str = "SELECT /*!80000 @@max_execution_time / 1000 */ /*M
 pub const IS_MARIADB: &str = "SELECT 0 /*M! + 1 */";
 /// Whether the time zone is still that of [`setup`].
 pub const IS_IN_UTC: &str = "SELECT @@SESSION.time_zone = '+00:00'";
+pub const CONNECTION_ID: &str = "SELECT CONNECTION_ID()";
+/// Each connection's id, user, and client address with port. On MySQL, `information_schema.PROCESSLIST` fails as a
+/// whole while any statement in it holds an emoji.
+pub const CONNECTIONS: &str = "SHOW PROCESSLIST";
 pub const SQL_MODE: &str = "SELECT @@SESSION.sql_mode";
 
 /// Marks a SHOW GRANTS that MariaDB answers only while the role in it is active.
@@ -86,16 +90,6 @@ pub fn without_modes(current: &str, modes: &[&str]) -> Option<String> {
 pub fn assume_role(sql: &str) -> Option<String> {
     let role = sql.strip_prefix(AS_ROLE)?.strip_prefix('`')?.strip_suffix('`')?;
     Some(format!("SET ROLE {}", super::quote::backticks(&role.replace("``", "`"))))
-}
-
-/// The client's address and port on connection `id`, as the server sees them.
-pub fn client_of(id: u32) -> String {
-    format!("SELECT HOST FROM information_schema.PROCESSLIST WHERE ID = {id}")
-}
-
-/// Finds nothing behind a proxy that hands out ids of its own.
-pub fn own_client(id: u32) -> String {
-    format!("{} AND ID = CONNECTION_ID()", client_of(id))
 }
 
 /// KILL QUERY misses a statement that is still on its way to the server, so the connection goes too.

@@ -1,7 +1,7 @@
 //! Stops a session's statement from a second connection.
 
-use mysql_async::prelude::Queryable;
-use mysql_async::{Conn, from_row_opt};
+use mysql_async::prelude::{FromValue, Queryable};
+use mysql_async::{Conn, Row};
 
 use super::connect::Server;
 use crate::dialect::session as sql;
@@ -15,14 +15,17 @@ pub struct Seat {
 
 impl Seat {
     pub async fn of(conn: &mut Conn) -> mysql_async::Result<Self> {
-        Ok(Self { id: conn.id(), client: client(conn, sql::own_client(conn.id())).await? })
+        let id = conn.id();
+        // A proxy may hand out ids of its own, which the server's list does not have.
+        let is_direct = rows(conn, sql::CONNECTION_ID).await?.iter().any(|row| cell(row, 0) == Some(id));
+        Ok(Self { id, client: if is_direct { client(conn, id).await? } else { None } })
     }
 
     /// If this fails, the server's own timeout remains.
     pub async fn kill(&self, server: &Server) {
         let Ok(mut conn) = server.log_in().await else { return };
-        let is_ours = self.client.is_none()
-            || client(&mut conn, sql::client_of(self.id)).await.is_ok_and(|client| client == self.client);
+        let is_ours =
+            self.client.is_none() || client(&mut conn, self.id).await.is_ok_and(|client| client == self.client);
         if is_ours {
             for statement in sql::kill(self.id) {
                 let _ = conn.query_drop(statement).await;
@@ -32,9 +35,19 @@ impl Seat {
     }
 }
 
-async fn client(conn: &mut Conn, sql: String) -> mysql_async::Result<Option<String>> {
-    match conn.query_first(sql).await {
+async fn client(conn: &mut Conn, id: u32) -> mysql_async::Result<Option<String>> {
+    let connections = rows(conn, sql::CONNECTIONS).await?;
+    Ok(connections.iter().find(|row| cell(row, 0) == Some(id)).and_then(|row| cell(row, 2)))
+}
+
+/// None where the server refuses the statement.
+async fn rows(conn: &mut Conn, sql: &str) -> mysql_async::Result<Vec<Row>> {
+    match conn.query(sql).await {
         Err(error) if error.is_fatal() => Err(error),
-        found => Ok(found.ok().flatten().and_then(|row| from_row_opt(row).ok())),
+        rows => Ok(rows.unwrap_or_default()),
     }
+}
+
+fn cell<T: FromValue>(row: &Row, index: usize) -> Option<T> {
+    row.get_opt(index)?.ok()
 }

@@ -36,13 +36,16 @@ static FIXTURE: Fixture = Fixture {
     grants: grants::GRANTS,
     doctor_login: |script| Some(script.split_once("CREATE USER `")?.1.split_once('`')?.0.to_owned()),
     slow: "SELECT SLEEP(600)",
-    in_flight: "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE USER = '{user}' AND INFO IS NOT NULL",
+    // MySQL's `information_schema.PROCESSLIST` fails while any statement on the server holds an emoji.
+    in_flight: "SELECT COUNT(*) FROM performance_schema.threads
+                WHERE PROCESSLIST_USER = '{user}' AND PROCESSLIST_INFO IS NOT NULL AND PROCESSLIST_COMMAND <> 'Sleep'",
     leftovers: "SELECT CONCAT('lock on ', OBJECT_TYPE) FROM performance_schema.metadata_locks
                 JOIN performance_schema.threads ON THREAD_ID = OWNER_THREAD_ID WHERE PROCESSLIST_USER = '{user}'
                 UNION ALL SELECT 'transaction' FROM performance_schema.events_transactions_current
                 JOIN performance_schema.threads USING (THREAD_ID)
                 WHERE PROCESSLIST_USER = '{user}' AND STATE = 'ACTIVE'",
-    kill_sessions: "SELECT CONCAT('KILL ', ID) FROM information_schema.PROCESSLIST WHERE USER = '{user}'",
+    kill_sessions: "SELECT CONCAT('KILL ', PROCESSLIST_ID) FROM performance_schema.threads
+                    WHERE PROCESSLIST_USER = '{user}'",
     inventory: "SELECT TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = '{database}'",
     writes: &[
         "CREATE TABLE made (n int)",

@@ -3,12 +3,15 @@
 use serde_json::json;
 use tests_live::{Db, Outcome, Test, tests};
 
+use crate::suite::patient_client;
+
 pub fn tests() -> Vec<Test<Db>> {
     tests![
         state_that_a_view_sets_is_gone_after_the_call,
         the_row_limit_touches_only_the_outermost_rows,
         a_result_with_a_limit_of_its_own_is_stopped,
         a_wait_for_a_lock_is_stopped,
+        a_busy_statement_is_stopped_whatever_characters_it_holds,
         the_server_never_cuts_a_value_in_silence,
         a_colon_in_a_string_stays_text,
         show_and_describe_are_reads,
@@ -74,6 +77,16 @@ async fn a_wait_for_a_lock_is_stopped(db: &Db) -> Outcome {
     client.call("run_query", json!({"sql": "SELECT n FROM one_row", "timeoutMs": 500})).await.error("query_timeout");
     db.await_no_trace().await?;
     holder.execute("UNLOCK TABLES").await
+}
+
+/// Unlike SLEEP, a join does not notice that its client has gone, so only a kill ends it before the deadline.
+async fn a_busy_statement_is_stopped_whatever_characters_it_holds(db: &Db) -> Outcome {
+    let client = patient_client(db, &db.reader).await;
+    let sql = "SELECT SUM(a.n + b.n + c.n + d.n), '😀', @face FROM numbers a, numbers b, numbers c, numbers d";
+    let busy = client.begin("run_query", json!({"sql": sql, "parameters": {"face": "😀"}}));
+    db.await_in_flight(1).await?;
+    client.cancel(&busy);
+    db.await_no_trace().await
 }
 
 async fn the_server_never_cuts_a_value_in_silence(db: &Db) -> Outcome {
