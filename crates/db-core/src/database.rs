@@ -109,7 +109,7 @@ impl Database {
         loop {
             let report = json!({
                 "alias": self.settings.alias,
-                "engine": self.dialect.product(),
+                "engine": facts.product,
                 "dialect": facts.engine,
                 "engineVersion": identity.version,
                 "catalog": identity.catalog,
@@ -158,7 +158,8 @@ impl Database {
     }
 
     pub async fn search_catalog(&self, request: &SearchRequest) -> Result<SearchPage> {
-        let (quote, max_bytes) = (|name: &str| self.dialect.quote_name(name), self.settings.limits.max_payload_bytes);
+        let (quote, max_bytes) =
+            (|name: &str| self.dialect.quoting().name(name), self.settings.limits.max_payload_bytes);
         let freshness = if request.refresh { Freshness::Reread } else { Freshness::Recent };
         let (catalog, is_current) = self.catalog.get(self, freshness).await?;
         let page = search::search(&catalog, request, &quote, max_bytes);
@@ -223,7 +224,10 @@ impl Database {
         match reader.fold_statement(statement, Some(MAX_PLAN_ROWS), Vec::new(), |rows, row| rows.push(row)).await {
             Ok(rows) => {
                 let more = if rows.len() < MAX_PLAN_ROWS { "" } else { "\n… [truncated: the plan has more lines]" };
-                Plan::within(&(self.dialect.render_plan(&rows) + more), self.settings.limits.max_payload_bytes)
+                Plan::within(
+                    &((self.dialect.facts().render_plan)(&rows) + more),
+                    self.settings.limits.max_payload_bytes,
+                )
             }
             Err(error) => {
                 drop(reader);

@@ -5,11 +5,13 @@ use async_trait::async_trait;
 use crate::catalog::TableColumn;
 use crate::guard::{self, CheckedSql, Parameters, Rules};
 use crate::posture::Finding;
-use crate::{Reader, Result, Row};
+use crate::{Quoting, Reader, Result, Row};
 
 pub struct DialectFacts {
     /// `postgres`, `mssql`, `mysql`, `oracle` or `sqlite`.
     pub engine: &'static str,
+    /// Such as `PostgreSQL` or `SQL Server`.
+    pub product: &'static str,
     /// The SQL that an agent should write, such as `PostgreSQL` or `T-SQL`.
     pub name: &'static str,
     /// Whether the engine has read-only transactions.
@@ -19,6 +21,29 @@ pub struct DialectFacts {
     /// What turns a query into a request for its estimated plan. Without one the session gets
     /// [`Mode::Plan`](crate::Mode::Plan).
     pub explain_prefix: Option<&'static str>,
+    /// Turns the rows of a plan into compact text.
+    pub render_plan: fn(&[Row]) -> String,
+    pub rules: &'static Rules,
+    pub quoting: &'static Quoting,
+    pub catalog: &'static CatalogSql,
+}
+
+impl DialectFacts {
+    /// An engine of which nothing is known but its guard.
+    pub const fn unknown(rules: &'static Rules) -> Self {
+        Self {
+            engine: "unknown",
+            product: "SQL",
+            name: "SQL",
+            read_only_transactions: false,
+            paging: "ORDER BY and the engine's paging clause",
+            explain_prefix: None,
+            render_plan: Row::lines,
+            rules,
+            quoting: &Quoting::STANDARD,
+            catalog: &CatalogSql::NONE,
+        }
+    }
 }
 
 /// The catalogue statements. They pass the guard like any other, cover only what the login may read, and name their
@@ -28,6 +53,9 @@ pub struct CatalogSql {
     pub identity: &'static str,
     /// One cheap row that changes when an object, a column, a key or a description does.
     pub stamp: &'static str,
+    /// One row that costs next to nothing however large the catalogue, and changes at least when a table is created.
+    /// Where it stays the same, a large catalogue is spared `stamp` on most calls.
+    pub quick_stamp: Option<&'static str>,
     /// Every table and view outside the system schemas: schema, name, kind, description, estimated rows.
     pub objects: &'static str,
     /// Their columns, each table's together and in order: schema, table, column, description.
@@ -37,14 +65,31 @@ pub struct CatalogSql {
     pub foreign_keys: &'static str,
     /// The objects named `table` in any letter case, as in `objects`.
     pub find: &'static str,
-    /// The columns of `schema`.`table` in order, as [`Dialect::table_column`] reads them.
+    /// The columns of `schema`.`table` in order, as `table_column` reads them.
     pub table_columns: &'static str,
+    pub table_column: fn(&Row) -> TableColumn,
     /// The keys and indexes of `schema`.`table`, a row per key column, each one's together and in order: name, role,
     /// column or expression. The role is `primary`, `unique` (its columns identify a row), `unique index` (unique, but
     /// partial or on expressions) or `index`.
     pub table_indexes: &'static str,
     /// The foreign keys from and to `schema`.`table`, as in `foreign_keys`.
     pub table_foreign_keys: &'static str,
+}
+
+impl CatalogSql {
+    pub const NONE: Self = Self {
+        identity: "",
+        stamp: "",
+        quick_stamp: None,
+        objects: "",
+        columns: "",
+        foreign_keys: "",
+        find: "",
+        table_columns: "",
+        table_column: |_| TableColumn::default(),
+        table_indexes: "",
+        table_foreign_keys: "",
+    };
 }
 
 #[derive(Debug, Clone)]
@@ -58,24 +103,9 @@ pub struct Identity {
 pub trait Dialect: Send + Sync {
     fn facts(&self) -> &'static DialectFacts;
 
-    /// The product's name, where it is not that of its SQL.
-    fn product(&self) -> &'static str {
-        self.facts().name
-    }
-
-    fn rules(&self) -> &'static Rules;
-
     /// Passes an agent's statement through the guard.
     fn check(&self, sql: &str, parameters: &Parameters) -> Result<CheckedSql> {
-        guard::check(self.rules(), sql, parameters)
-    }
-
-    fn catalog_sql(&self) -> &'static CatalogSql;
-
-    /// One row that costs next to nothing however large the catalogue, and changes at least when a table is created.
-    /// Where it stays the same, a large catalogue is spared [`CatalogSql::stamp`] on most calls.
-    fn quick_stamp(&self) -> Option<&'static str> {
-        None
+        guard::check(self.facts().rules, sql, parameters)
     }
 
     /// Fails, with the reason, for a dialect that cannot read a catalogue.
@@ -84,7 +114,7 @@ pub trait Dialect: Send + Sync {
     }
 
     async fn identity(&self, reader: &Reader) -> Result<Identity> {
-        let row = reader.row(self.catalog_sql().identity).await?;
+        let row = reader.row(self.facts().catalog.identity).await?;
         Ok(Identity { version: row.text(0).into(), catalog: row.text(1).into(), principal: row.text(2).into() })
     }
 
@@ -93,27 +123,19 @@ pub trait Dialect: Send + Sync {
         Ok(())
     }
 
-    /// Reads one row of [`CatalogSql::table_columns`].
-    fn table_column(&self, row: &Row) -> TableColumn;
-
-    /// A name as it must be written in SQL: bare where that means the same name, quoted otherwise.
-    fn quote_name(&self, name: &str) -> String;
-
-    /// A string literal that means `text` whatever the session's settings.
-    fn quote_text(&self, text: &str) -> String;
-
-    fn quote_bool(&self, value: bool) -> &'static str {
-        if value { "TRUE" } else { "FALSE" }
-    }
-
-    /// Turns the rows of a plan into compact text.
-    fn render_plan(&self, rows: &[Row]) -> String {
-        rows.iter().map(|row| row.text(0)).collect::<Vec<_>>().join("\n")
-    }
-
     /// Everything that lets the login do more than read.
     async fn audit(&self, reader: &Reader) -> Result<Vec<Finding>>;
 
     /// A script that, run as it stands by an administrator, creates a login with `password` that passes the audit.
     async fn read_only_login(&self, reader: &Reader, findings: &[Finding], password: &str) -> Result<String>;
+}
+
+impl dyn Dialect + '_ {
+    pub fn rules(&self) -> &'static Rules {
+        self.facts().rules
+    }
+
+    pub fn quoting(&self) -> &'static Quoting {
+        self.facts().quoting
+    }
 }

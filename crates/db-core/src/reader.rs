@@ -30,6 +30,11 @@ impl Row {
         self.text(index).parse().ok()
     }
 
+    /// The first cell of each row, as lines of text.
+    pub fn lines(rows: &[Self]) -> String {
+        rows.iter().map(|row| row.text(0)).collect::<Vec<_>>().join("\n")
+    }
+
     pub fn flag(&self, index: usize) -> bool {
         ["1", "true", "t", "yes", "y"].iter().any(|yes| self.text(index).eq_ignore_ascii_case(yes))
     }

@@ -27,7 +27,7 @@ fn enclosed_text_is_data_and_what_follows_it_is_not() {
     for _ in 0..1000 {
         let inside = noise(&mut random);
         for enclosed in [
-            ENGINE.dialect.quote_text(&inside),
+            ENGINE.dialect.quoting().text(&inside),
             format!("q'[{}]'", inside.replace("]'", "] '")),
             format!("NQ'!{}!'", inside.replace("!'", "! '")),
             format!("\"{}\"", inside.replace('"', "")),
@@ -49,7 +49,7 @@ fn a_value_written_as_a_literal_never_becomes_sql() {
     for _ in 0..8000 {
         let (before, after, value) = (noise(&mut random), noise(&mut random), noise(&mut random));
         let Ok(sql) = checked(&format!("SELECT {before}:a{after}"), &value) else { continue };
-        let literal = sql.with_literals(ENGINE.dialect);
+        let literal = sql.with_literals(ENGINE.dialect.quoting());
         assert_eq!(checked(&literal, "").map(|sql| sql.values().len()), Ok(0), "{literal}");
         allowed += 1;
     }

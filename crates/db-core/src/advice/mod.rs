@@ -34,7 +34,7 @@ pub(crate) fn advise(error: Error, query: Option<&Query>, dialect: &dyn Dialect,
     use ErrorCode::*;
     let tokens = query.and_then(|query| Tokens::scan(dialect.rules(), &query.sql, &query.parameters).ok());
     let tables = tokens.as_ref().map(references).unwrap_or_default();
-    let quote = |name: &str| dialect.quote_name(name);
+    let quote = |name: &str| dialect.quoting().name(name);
     let namer = catalog.map(|catalog| Namer { catalog, quote: &quote });
 
     let mut advice = Vec::new();

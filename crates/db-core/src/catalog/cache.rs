@@ -59,14 +59,15 @@ impl CatalogCache {
         let asked = Instant::now();
         loop {
             let reader = database.reader().await?;
-            let quick = match reader.dialect.quick_stamp() {
+            let quick = match reader.dialect.facts().catalog.quick_stamp {
                 Some(sql) => Some(reader.row(sql).await?),
                 None => None,
             };
             if let Some(catalog) = self.recent(&quick).filter(|_| freshness == Freshness::Recent) {
                 return Ok((catalog, false));
             }
-            let stamps = Stamps { quick, full: reader.row(reader.dialect.catalog_sql().stamp).await?, read_at: asked };
+            let stamps =
+                Stamps { quick, full: reader.row(reader.dialect.facts().catalog.stamp).await?, read_at: asked };
             let mut build = {
                 let mut state = lock(&self.0);
                 // A later call has compared the stamp meanwhile, and ours may be the older one.

@@ -6,7 +6,7 @@ use crate::{Cause, Error, ErrorCode, Reader, Result, Row};
 pub(crate) async fn describe(reader: &Reader, table: &str, schema: Option<&str>) -> Result<TableShape> {
     let object = find(reader, table, schema).await?;
     let (schema, table) = (object.text(0), object.text(1));
-    let sql = reader.dialect.catalog_sql();
+    let sql = reader.dialect.facts().catalog;
     let names = [("schema", schema), ("table", table)];
     let columns = reader.rows(sql.table_columns, &names).await?;
     let mut shape = TableShape {
@@ -15,7 +15,7 @@ pub(crate) async fn describe(reader: &Reader, table: &str, schema: Option<&str>)
         kind: ObjectKind::named(object.text(2)),
         description: object.optional(3),
         estimated_rows: object.number(4),
-        columns: columns.iter().map(|row| reader.dialect.table_column(row)).collect(),
+        columns: columns.iter().map(sql.table_column).collect(),
         keys_complete: true,
         ..TableShape::default()
     };
@@ -66,7 +66,7 @@ fn add_foreign_keys(shape: &mut TableShape, rows: &[Row]) {
 
 async fn find(reader: &Reader, table: &str, schema: Option<&str>) -> Result<Row> {
     for (schema, table) in readings(table, schema) {
-        let mut found = reader.rows(reader.dialect.catalog_sql().find, &[("table", &table)]).await?;
+        let mut found = reader.rows(reader.dialect.facts().catalog.find, &[("table", &table)]).await?;
         if let Some(schema) = &schema {
             found.retain(|row| row.text(0).to_lowercase() == schema.to_lowercase());
             prefer(&mut found, |row| row.text(0) == schema);
@@ -75,7 +75,7 @@ async fn find(reader: &Reader, table: &str, schema: Option<&str>) -> Result<Row>
         prefer(&mut found, |row| !row.text(0).eq_ignore_ascii_case("information_schema"));
         prefer(&mut found, |row| row.text(1) == table);
         if found.len() > 1 {
-            let quote = |name| reader.dialect.quote_name(name);
+            let quote = |name| reader.dialect.quoting().name(name);
             let names: Vec<_> =
                 found.iter().map(|row| format!("{}.{}", quote(row.text(0)), quote(row.text(1)))).collect();
             return Err(Error::invalid_argument(format!("'{table}' is ambiguous. It could be: {}.", names.join(", ")))

@@ -60,7 +60,7 @@ impl Contents {
     }
 
     pub(super) async fn read(reader: &Reader) -> Result<Self> {
-        let sql = reader.dialect.catalog_sql();
+        let sql = reader.dialect.facts().catalog;
         let contents = Self::new(reader.row(sql.identity).await?.text(1), &reader.rows(sql.objects, &[]).await?);
         let contents = reader.fold(sql.columns, &[], contents, Self::add_column).await?;
         reader.fold(sql.foreign_keys, &[], contents, Self::add_key_column).await

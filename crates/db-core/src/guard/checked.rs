@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Parameter, Parameters, Placeholders, Rules, TokenKind, Tokens};
-use crate::{Dialect, Error, Result};
+use crate::{Error, Quoting, Result};
 
 /// Each use of a parameter can become a copy of its value.
 const MAX_BOUND_BYTES: usize = 64 << 20;
@@ -109,7 +109,7 @@ impl CheckedSql {
     }
 
     /// The statement with its values as literals, for a target that cannot bind them.
-    pub fn with_literals(&self, dialect: &dyn Dialect) -> String {
+    pub fn with_literals(&self, quoting: &Quoting) -> String {
         let (mut text, body) = (self.text[..self.lead.0].to_owned(), &self.text[self.lead.0..]);
         let mut copied = 0;
         for placeholder in &self.uses {
@@ -119,10 +119,10 @@ impl CheckedSql {
             let number = |digits: String| if digits.starts_with('-') { format!("({digits})") } else { digits };
             let literal = match &self.values[placeholder.value] {
                 Parameter::Null => "NULL".to_owned(),
-                Parameter::Bool(value) => dialect.quote_bool(*value).to_owned(),
+                Parameter::Bool(value) => quoting.booleans[usize::from(*value)].to_owned(),
                 Parameter::Int(value) => number(value.to_string()),
                 Parameter::Float(value) => number(value.to_string()),
-                Parameter::Text(value) => dialect.quote_text(value),
+                Parameter::Text(value) => quoting.text(value),
             };
             push_apart(&mut text, &literal, &body[copied..]);
         }

@@ -4,7 +4,7 @@ use db_core::guard::{CheckedSql, Parameter, Parameters, check};
 use db_core::{ErrorCode, Result};
 use serde_json::json;
 
-use crate::stand_in::{RULES, StandIn};
+use crate::stand_in::RULES;
 
 fn checked(sql: &str, parameters: serde_json::Value) -> Result<CheckedSql> {
     check(&RULES, sql, &Parameters::from_json(parameters.as_object().unwrap())?)
@@ -20,7 +20,7 @@ fn a_parameter_keeps_its_number_and_text_holds_no_placeholder() {
 #[test]
 fn literals_cannot_join_the_text_around_them() {
     let sql = checked("SELECT 1-@n, E@t'x'", json!({"n": -1.5, "t": "it's"})).unwrap();
-    assert_eq!(sql.with_literals(&StandIn), "SELECT 1-(-1.5), E 'it''s' 'x'");
+    assert_eq!(sql.with_literals(&db_core::Quoting::STANDARD), "SELECT 1-(-1.5), E 'it''s' 'x'");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The core's own behaviour, with no SQL engine behind it.
 
+mod catalog_cache;
 mod guard;
 mod pool;
 mod results;

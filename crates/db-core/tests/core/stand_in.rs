@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use db_core::catalog::TableColumn;
 use db_core::guard::{Opening, Placeholders, Reason, Rules, Scanner, TokenKind};
 use db_core::posture::{Finding, Severity};
 use db_core::result::{Column, Flow, Kind, Sink, Value};
@@ -37,49 +36,14 @@ fn next_token(scanner: &mut Scanner<'_>) -> Result<TokenKind> {
     })
 }
 
-pub struct StandIn;
+pub struct StandIn(pub &'static DialectFacts);
+
+static STAND_IN: StandIn = StandIn(&DialectFacts { paging: "PAGE n", ..DialectFacts::unknown(&RULES) });
 
 #[async_trait]
 impl Dialect for StandIn {
     fn facts(&self) -> &'static DialectFacts {
-        &DialectFacts {
-            engine: "none",
-            name: "none",
-            read_only_transactions: true,
-            paging: "PAGE n",
-            explain_prefix: None,
-        }
-    }
-
-    fn rules(&self) -> &'static Rules {
-        &RULES
-    }
-
-    fn catalog_sql(&self) -> &'static CatalogSql {
-        const NONE: &str = "SELECT nothing";
-        &CatalogSql {
-            identity: NONE,
-            stamp: NONE,
-            objects: NONE,
-            columns: NONE,
-            foreign_keys: NONE,
-            find: NONE,
-            table_columns: NONE,
-            table_indexes: NONE,
-            table_foreign_keys: NONE,
-        }
-    }
-
-    fn table_column(&self, _: &Row) -> TableColumn {
-        TableColumn::default()
-    }
-
-    fn quote_name(&self, name: &str) -> String {
-        name.to_owned()
-    }
-
-    fn quote_text(&self, text: &str) -> String {
-        format!("'{}'", text.replace('\'', "''"))
+        self.0
     }
 
     async fn audit(&self, reader: &Reader) -> Result<Vec<Finding>> {
@@ -118,7 +82,7 @@ impl Server {
     }
 
     pub fn database(&self, limits: Limits, login: LoginPolicy) -> Arc<Database> {
-        Arc::new(Database::new(&StandIn, Box::new(self.clone()), Settings { alias: "db".to_owned(), limits, login }))
+        Arc::new(Database::new(&STAND_IN, Box::new(self.clone()), Settings { alias: "db".to_owned(), limits, login }))
     }
 
     pub fn take_events(&self) -> Vec<String> {

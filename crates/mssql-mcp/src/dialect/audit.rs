@@ -5,7 +5,7 @@
 use db_core::posture::{Finding, Severity, new_login_name};
 use db_core::{Reader, Result};
 
-use super::quote;
+use super::QUOTING;
 
 const FACTS: &str = include_str!("sql/audit_facts.sql");
 const SERVER: &str = include_str!("sql/audit_server.sql");
@@ -55,7 +55,7 @@ pub async fn read_only_login(reader: &Reader, findings: &[Finding], password: &s
 }
 
 fn login_script(facts: &Facts, login: &str, password: &str, findings: &[Finding]) -> String {
-    let (database, password) = (quote::name(&facts.database), quote::text(password));
+    let (database, password) = (QUOTING.name(&facts.database), QUOTING.text(password));
     let mut script = if facts.has_server_level {
         format!(
             "CREATE LOGIN {login} WITH PASSWORD = {password};\nUSE {database};\nCREATE USER {login} FOR LOGIN {login};\n"

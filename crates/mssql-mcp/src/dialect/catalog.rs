@@ -12,12 +12,11 @@ macro_rules! over_readable {
     };
 }
 
-pub const QUICK_STAMP: &str = include_str!("sql/quick_stamp.sql");
-
 pub static SQL: CatalogSql = CatalogSql {
     identity: "SELECT CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128)) AS version, DB_NAME() AS [catalog], \
                CURRENT_USER AS principal",
     stamp: concat!("WITH o AS (", include_str!("sql/quick_stamp.sql"), ") ", include_str!("sql/stamp.sql")),
+    quick_stamp: Some(include_str!("sql/quick_stamp.sql")),
     objects: over_readable!("sql/objects.sql"),
     columns: over_readable!("sql/columns.sql"),
     foreign_keys: over_readable!("sql/foreign_keys.sql", "ORDER BY k.object_id, pair.constraint_column_id"),
@@ -27,6 +26,7 @@ pub static SQL: CatalogSql = CatalogSql {
         "WHERE LOWER(r.name COLLATE Latin1_General_100_BIN2) = LOWER(@table COLLATE Latin1_General_100_BIN2)"
     ),
     table_columns: include_str!("sql/table_columns.sql"),
+    table_column,
     table_indexes: include_str!("sql/table_indexes.sql"),
     table_foreign_keys: over_readable!(
         "sql/foreign_keys.sql",
@@ -36,7 +36,7 @@ pub static SQL: CatalogSql = CatalogSql {
     ),
 };
 
-pub fn table_column(row: &Row) -> TableColumn {
+fn table_column(row: &Row) -> TableColumn {
     let (type_name, bytes) = (row.text(1), row.number(3).unwrap_or(-1));
     let (precision, scale) = (row.number(4).unwrap_or_default(), row.number(5).unwrap_or_default());
     let mut column = types::column(row.text(0), type_name, precision, scale, row.flag(2));

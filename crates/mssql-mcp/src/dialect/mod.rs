@@ -11,59 +11,30 @@ pub mod transaction;
 pub mod types;
 
 use async_trait::async_trait;
-use db_core::catalog::TableColumn;
-use db_core::guard::Rules;
 use db_core::posture::Finding;
-use db_core::{CatalogSql, Dialect, DialectFacts, Reader, Result, Row};
+use db_core::{Dialect, DialectFacts, Reader, Result};
+
+pub use quote::QUOTING;
 
 pub struct SqlServer;
+
+static FACTS: DialectFacts = DialectFacts {
+    engine: "mssql",
+    product: "SQL Server",
+    name: "T-SQL",
+    read_only_transactions: false,
+    paging: "ORDER BY … OFFSET m ROWS FETCH NEXT n ROWS ONLY",
+    explain_prefix: None,
+    render_plan: plan::render,
+    rules: &guard::RULES,
+    quoting: &QUOTING,
+    catalog: &catalog::SQL,
+};
 
 #[async_trait]
 impl Dialect for SqlServer {
     fn facts(&self) -> &'static DialectFacts {
-        &DialectFacts {
-            engine: "mssql",
-            name: "T-SQL",
-            read_only_transactions: false,
-            paging: "ORDER BY … OFFSET m ROWS FETCH NEXT n ROWS ONLY",
-            explain_prefix: None,
-        }
-    }
-
-    fn product(&self) -> &'static str {
-        "SQL Server"
-    }
-
-    fn rules(&self) -> &'static Rules {
-        &guard::RULES
-    }
-
-    fn catalog_sql(&self) -> &'static CatalogSql {
-        &catalog::SQL
-    }
-
-    fn quick_stamp(&self) -> Option<&'static str> {
-        Some(catalog::QUICK_STAMP)
-    }
-
-    fn table_column(&self, row: &Row) -> TableColumn {
-        catalog::table_column(row)
-    }
-
-    fn quote_name(&self, name: &str) -> String {
-        quote::name(name)
-    }
-
-    fn quote_text(&self, text: &str) -> String {
-        quote::text(text)
-    }
-
-    fn quote_bool(&self, value: bool) -> &'static str {
-        if value { "CAST(1 AS bit)" } else { "CAST(0 AS bit)" }
-    }
-
-    fn render_plan(&self, rows: &[Row]) -> String {
-        plan::render(rows)
+        &FACTS
     }
 
     async fn audit(&self, reader: &Reader) -> Result<Vec<Finding>> {

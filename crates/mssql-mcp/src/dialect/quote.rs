@@ -1,5 +1,7 @@
 //! Names and text as they must stand in T-SQL.
 
+use db_core::Quoting;
+
 const RESERVED: &str = "ADD ALL ALTER AND ANY AS ASC AUTHORIZATION BACKUP BEGIN BETWEEN BREAK BROWSE BULK BY CASCADE \
     CASE CHECK CHECKPOINT CLOSE CLUSTERED COALESCE COLLATE COLUMN COMMIT COMPUTE CONSTRAINT CONTAINS CONTAINSTABLE \
     CONTINUE CONVERT CREATE CROSS CURRENT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER CURSOR DATABASE \
@@ -15,15 +17,16 @@ const RESERVED: &str = "ADD ALL ALTER AND ANY AS ASC AUTHORIZATION BACKUP BEGIN 
     TRY_CONVERT TSEQUAL UNION UNIQUE UNPIVOT UPDATE UPDATETEXT USE USER VALUES VARYING VIEW WAITFOR WHEN WHERE WHILE \
     WITH WRITETEXT";
 
-pub fn name(name: &str) -> String {
-    let is_bare = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+pub static QUOTING: Quoting =
+    Quoting { is_plain, reserved: RESERVED, marks: ('[', ']'), text, booleans: ["CAST(0 AS bit)", "CAST(1 AS bit)"] };
+
+fn is_plain(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !RESERVED.split(' ').any(|word| word.eq_ignore_ascii_case(name));
-    if is_bare { name.to_owned() } else { format!("[{}]", name.replace(']', "]]")) }
 }
 
-pub fn text(text: &str) -> String {
+fn text(text: &str) -> String {
     // The server drops a backslash with the line break after it, so it is given a spare pair to drop.
     let text = text.replace("\\\n", "\\\\\n\n").replace("\\\r\n", "\\\\\r\n\r\n");
-    format!("N'{}'", text.replace('\'', "''"))
+    format!("N{}", Quoting::standard_text(&text))
 }

@@ -13,7 +13,7 @@ use super::error::Errors;
 use super::tds::metadata::Field;
 use super::tds::token::{self, Environment, Token};
 use super::tds::{Wire, malformed, request};
-use crate::dialect::{SqlServer, transaction};
+use crate::dialect::{QUOTING, transaction};
 
 pub struct TdsSession {
     wire: Wire,
@@ -45,7 +45,7 @@ impl Session for TdsSession {
         }
         match statement.mode {
             // The plan of a call of sp_executesql is not that of the statement in it.
-            Mode::Plan => self.send(&statement.sql.with_literals(&SqlServer), &[]).await?,
+            Mode::Plan => self.send(&statement.sql.with_literals(&QUOTING), &[]).await?,
             Mode::Rows => self.send(statement.sql.text(), statement.sql.values()).await?,
         }
         stop.run_until_cancelled(self.read_reply(Some(sink))).await.unwrap_or_else(|| Err(Error::cancelled()))

@@ -36,10 +36,9 @@ fn sent(sql: &str) -> Option<String> {
 #[test]
 #[ignore = "needs mono and ScriptDom: run .ci/run"]
 fn each_catalogue_and_audit_statement_is_one_select() {
-    let sql = ENGINE.dialect.catalog_sql();
+    let sql = ENGINE.dialect.facts().catalog;
     let of_a_table = [sql.find, sql.table_columns, sql.table_indexes, sql.table_foreign_keys];
-    let whole =
-        [sql.identity, sql.stamp, ENGINE.dialect.quick_stamp().unwrap(), sql.objects, sql.columns, sql.foreign_keys];
+    let whole = [sql.identity, sql.stamp, sql.quick_stamp.unwrap(), sql.objects, sql.columns, sql.foreign_keys];
     let mut scripts: Vec<_> = whole.into_iter().chain(of_a_table).map(str::to_owned).collect();
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/dialect/sql")).unwrap().flatten();
     let audits = files.filter(|file| file.file_name().to_string_lossy().starts_with("audit_"));

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use db_core::posture::{Finding, Severity};
 use db_core::{Error, ErrorCode, Reader, Result, Row};
 
+use super::QUOTING;
 use super::grants::{self, Account, Grant, Granted};
-use super::quote::backticks;
 use super::session::AS_ROLE;
 
 const READS: &[&str] = &["USAGE", "SELECT", "SHOW VIEW", "SHOW DATABASES", "SHOW_ROUTINE", "SHOW CREATE ROUTINE"];
@@ -124,7 +124,7 @@ async fn unlisted(reader: &Reader) -> Result<Vec<Finding>> {
     let finding = |row: &Row| Finding {
         severity: Severity::Write,
         privilege: if row.text(2).contains("insert") { "INSERT" } else { "UPDATE" }.to_owned(),
-        object: format!("{}.{}", backticks(row.text(0)), backticks(row.text(1))),
+        object: format!("{}.{}", QUOTING.quoted(row.text(0)), QUOTING.quoted(row.text(1))),
         via: Some("a grant to the anonymous user, or to the same name at another host".to_owned()),
     };
     Ok(rows.iter().map(finding).collect())

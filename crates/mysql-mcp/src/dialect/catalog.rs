@@ -25,11 +25,13 @@ macro_rules! objects {
 pub static SQL: CatalogSql = CatalogSql {
     identity: "SELECT VERSION() AS version, DATABASE() AS database_name, CURRENT_USER() AS principal",
     stamp: include_str!("sql/stamp.sql"),
+    quick_stamp: Some(include_str!("sql/quick_stamp.sql")),
     objects: objects!(""),
     columns: include_str!("sql/columns.sql"),
     foreign_keys: concat!(include_str!("sql/foreign_keys.sql"), include_str!("sql/foreign_keys_order.sql")),
     find: objects!(include_str!("sql/objects_named.sql")),
     table_columns: include_str!("sql/table_columns.sql"),
+    table_column,
     table_indexes: include_str!("sql/table_indexes.sql"),
     table_foreign_keys: concat!(
         include_str!("sql/foreign_keys.sql"),
@@ -39,7 +41,7 @@ pub static SQL: CatalogSql = CatalogSql {
     ),
 };
 
-pub fn table_column(row: &Row) -> TableColumn {
+fn table_column(row: &Row) -> TableColumn {
     let (native_type, declared_type, extra) = (row.text(1), row.text(2), row.text(8).to_lowercase());
     let kind = types::kind(native_type);
     let has_members = matches!(native_type, "enum" | "set");

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::quote::backticks;
+use super::QUOTING;
 
 /// A user or a role. MariaDB's roles have no host.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -19,8 +19,8 @@ impl Account {
 
 impl fmt::Display for Account {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&backticks(&self.name))?;
-        self.host.iter().try_for_each(|host| write!(f, "@{}", backticks(host)))
+        f.write_str(&QUOTING.quoted(&self.name))?;
+        self.host.iter().try_for_each(|host| write!(f, "@{}", QUOTING.quoted(host)))
     }
 }
 
@@ -145,7 +145,7 @@ fn written(pieces: &[Piece]) -> String {
         }
         match piece {
             Piece::Bare(word) => text.push_str(word),
-            Piece::Quoted(name) => text.push_str(&backticks(name)),
+            Piece::Quoted(name) => text.push_str(&QUOTING.quoted(name)),
         }
     }
     text
@@ -169,7 +169,7 @@ mod tests {
         let parts = ["`", "\"", "'", "\\", " TO ", " ON ", ",", "(", ")", "@", ".", " WITH GRANT OPTION", "é"];
         for _ in 0..2000 {
             let name: String = (0..random.usize(1..4)).filter_map(|_| random.choice(parts)).collect();
-            let ours = backticks(&name);
+            let ours = QUOTING.quoted(&name);
             let n = if random.bool() { ours.clone() } else { format!("\"{}\"", name.replace('"', "\"\"")) };
             let object = format!("{ours}.{ours}");
             assert_eq!(

@@ -3,9 +3,9 @@
 use db_core::posture::Severity;
 use db_core::{Reader, Result};
 
+use super::QUOTING;
 use super::audit::Login;
 use super::grants::{self, Account, Grant, Granted};
-use super::quote;
 
 pub async fn script(reader: &Reader, password: &str) -> Result<String> {
     let login = Login::read(reader).await?;
@@ -23,8 +23,8 @@ pub async fn script(reader: &Reader, password: &str) -> Result<String> {
     let user = Account { name, host: login.account.host.clone() };
     let mut script = format!(
         "CREATE USER {user} IDENTIFIED BY {};\nGRANT SELECT, SHOW VIEW ON {}.* TO {user};\n",
-        quote::text(password),
-        quote::backticks(&database)
+        QUOTING.text(password),
+        QUOTING.quoted(&database)
     );
 
     let grants = login.grants(reader).await?;
@@ -41,7 +41,7 @@ pub async fn script(reader: &Reader, password: &str) -> Result<String> {
         let roles = harmless.iter().map(ToString::to_string).collect::<Vec<_>>().join(",");
         script +=
             "-- Every login holds the mandatory roles. First grant those left out to the logins that need them.\n";
-        script += &format!("SET PERSIST mandatory_roles = {};\n", quote::text(&roles));
+        script += &format!("SET PERSIST mandatory_roles = {};\n", QUOTING.text(&roles));
     }
     Ok(script)
 }

@@ -14,54 +14,31 @@ pub mod session;
 pub mod types;
 
 use async_trait::async_trait;
-use db_core::catalog::TableColumn;
-use db_core::guard::Rules;
 use db_core::posture::Finding;
-use db_core::{CatalogSql, Dialect, DialectFacts, Reader, Result, Row};
+use db_core::{Dialect, DialectFacts, Reader, Result};
+
+use quote::QUOTING;
 
 pub struct MySql;
 
 static FACTS: DialectFacts = DialectFacts {
     engine: "mysql",
+    product: "MySQL",
     name: "MySQL",
     read_only_transactions: true,
     paging: "ORDER BY … LIMIT n OFFSET m",
     // The one format that every version of both servers has.
     explain_prefix: Some("EXPLAIN FORMAT=JSON "),
+    render_plan: plan::render,
+    rules: &guard::RULES,
+    quoting: &QUOTING,
+    catalog: &catalog::SQL,
 };
 
 #[async_trait]
 impl Dialect for MySql {
     fn facts(&self) -> &'static DialectFacts {
         &FACTS
-    }
-
-    fn rules(&self) -> &'static Rules {
-        &guard::RULES
-    }
-
-    fn catalog_sql(&self) -> &'static CatalogSql {
-        &catalog::SQL
-    }
-
-    fn quick_stamp(&self) -> Option<&'static str> {
-        Some(include_str!("sql/quick_stamp.sql"))
-    }
-
-    fn table_column(&self, row: &Row) -> TableColumn {
-        catalog::table_column(row)
-    }
-
-    fn quote_name(&self, name: &str) -> String {
-        quote::name(name)
-    }
-
-    fn quote_text(&self, text: &str) -> String {
-        quote::text(text)
-    }
-
-    fn render_plan(&self, rows: &[Row]) -> String {
-        plan::render(rows)
     }
 
     async fn audit(&self, reader: &Reader) -> Result<Vec<Finding>> {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use db_core::guard::{Parameters, Tokens};
 
+use super::QUOTING;
 use super::guard::RULES;
 
 /// The most that we take from the server as one row.
@@ -83,13 +84,13 @@ fn escapes_its_quote(token: &str, quote: char) -> bool {
 /// Takes `modes` out of `current`, if any is in it.
 pub fn without_modes(current: &str, modes: &[&str]) -> Option<String> {
     let (dropped, kept): (Vec<_>, Vec<_>) = current.split(',').partition(|mode| modes.contains(mode));
-    (!dropped.is_empty()).then(|| format!("SET sql_mode = {}", super::quote::text(&kept.join(","))))
+    (!dropped.is_empty()).then(|| format!("SET sql_mode = {}", QUOTING.text(&kept.join(","))))
 }
 
 /// What must come before a statement that begins with [`AS_ROLE`].
 pub fn assume_role(sql: &str) -> Option<String> {
     let role = sql.strip_prefix(AS_ROLE)?.strip_prefix('`')?.strip_suffix('`')?;
-    Some(format!("SET ROLE {}", super::quote::backticks(&role.replace("``", "`"))))
+    Some(format!("SET ROLE {}", QUOTING.quoted(&role.replace("``", "`"))))
 }
 
 /// KILL QUERY misses a statement that is still on its way to the server, so the connection goes too.

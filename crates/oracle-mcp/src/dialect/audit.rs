@@ -3,7 +3,7 @@
 use db_core::posture::{Finding, Severity};
 use db_core::{Reader, Result, Row};
 
-use super::{catalog, quote};
+use super::{QUOTING, catalog};
 
 pub const SYSTEM: &str = include_str!("sql/audit_system.sql");
 /// Privileges on a whole schema exist from version 23 on.
@@ -66,13 +66,13 @@ fn system_privilege(row: &Row) -> Option<Finding> {
         _ if privilege.split(' ').any(|word| ADMINISTERING.contains(&word)) => Severity::Administer,
         _ => Severity::Write,
     };
-    let object = row.optional(2).map_or(DATABASE.to_owned(), |schema| format!("SCHEMA {}", quote::name(&schema)));
+    let object = row.optional(2).map_or(DATABASE.to_owned(), |schema| format!("SCHEMA {}", QUOTING.name(&schema)));
     Some(Finding { severity, privilege: privilege.to_owned(), object, via: row.optional(0) })
 }
 
 fn ownership(row: &Row) -> Finding {
     let others = row.number::<u64>(2).filter(|&count| count > 1).map(|count| format!(" and {} more", count - 1));
-    let object = format!("{} {}{}", row.text(0), quote::name(row.text(1)), others.unwrap_or_default());
+    let object = format!("{} {}{}", row.text(0), QUOTING.name(row.text(1)), others.unwrap_or_default());
     Finding { severity: Severity::Write, privilege: "OWNER".to_owned(), object, via: None }
 }
 
@@ -95,10 +95,10 @@ fn object_grant(row: &Row) -> Option<Finding> {
         _ => Severity::Write,
     };
     let object = match kind {
-        "DIRECTORY" => format!("DIRECTORY {}", quote::name(name)),
-        _ => format!("{}.{}", quote::name(row.text(2)), quote::name(name)),
+        "DIRECTORY" => format!("DIRECTORY {}", QUOTING.name(name)),
+        _ => format!("{}.{}", QUOTING.name(row.text(2)), QUOTING.name(name)),
     };
-    let column = row.optional(4).map(|column| format!(" ({})", quote::name(&column))).unwrap_or_default();
+    let column = row.optional(4).map(|column| format!(" ({})", QUOTING.name(&column))).unwrap_or_default();
     let option = if row.flag(8) { " (WITH GRANT OPTION)" } else { "" };
     Some(Finding { severity, privilege: format!("{privilege}{column}{option}"), object, via: row.optional(0) })
 }

@@ -15,11 +15,13 @@ macro_rules! over_listed {
 pub static SQL: CatalogSql = CatalogSql {
     identity: include_str!("sql/identity.sql"),
     stamp: include_str!("sql/stamp.sql"),
+    quick_stamp: None,
     objects: over_listed!(include_str!("sql/objects.sql")),
     columns: over_listed!(include_str!("sql/columns.sql")),
     foreign_keys: concat!(include_str!("sql/foreign_keys.sql"), "ORDER BY 2, 3, 1, kc.position"),
     find: over_listed!(include_str!("sql/objects.sql"), "WHERE UPPER(l.table_name) = UPPER(:table)"),
     table_columns: include_str!("sql/table_columns.sql"),
+    table_column,
     table_indexes: include_str!("sql/table_indexes.sql"),
     table_foreign_keys: concat!(
         include_str!("sql/foreign_keys.sql"),
@@ -28,7 +30,7 @@ pub static SQL: CatalogSql = CatalogSql {
     ),
 };
 
-pub fn table_column(row: &Row) -> TableColumn {
+fn table_column(row: &Row) -> TableColumn {
     const MAX_PRECISION: u32 = 38;
     let (data_type, precision) = (row.text(1), row.number::<u32>(2));
     // INTEGER has a scale and no precision.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use db_core::Row;
 use db_core::posture::{Finding, Severity};
 
-use super::{audit, quote};
+use super::{QUOTING, audit};
 
 pub const FACTS: &str = include_str!("sql/login_facts.sql");
 
@@ -19,7 +19,7 @@ pub fn script(facts: &[Row], findings: &[Finding], password: &str) -> String {
     let mut script = format!("CREATE USER {login} IDENTIFIED BY \"{password}\";\nGRANT CREATE SESSION TO {login};\n");
     for schema in about("schema") {
         let grants = include_str!("sql/login_grants.sql").replace("{login}", &login);
-        script += &grants.replace("{schema}", &quote::text(schema.text(1)));
+        script += &grants.replace("{schema}", &QUOTING.text(schema.text(1)));
     }
 
     let mut revokes = BTreeSet::new();
@@ -30,7 +30,9 @@ pub fn script(facts: &[Row], findings: &[Finding], password: &str) -> String {
         revokes.extend(match (holder, finding.object.as_str()) {
             ("PUBLIC", audit::DATABASE) => vec![privilege.to_owned()],
             ("PUBLIC", object) => vec![format!("{privilege} ON {object}")],
-            _ => about("public role").filter(|row| row.text(2) == holder).map(|row| quote::name(row.text(1))).collect(),
+            _ => {
+                about("public role").filter(|row| row.text(2) == holder).map(|row| QUOTING.name(row.text(1))).collect()
+            }
         });
     }
     if !revokes.is_empty() {

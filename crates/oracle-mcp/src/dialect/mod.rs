@@ -13,54 +13,32 @@ mod tests;
 pub mod types;
 
 use async_trait::async_trait;
-use db_core::catalog::TableColumn;
-use db_core::guard::Rules;
 use db_core::posture::Finding;
-use db_core::{CatalogSql, Dialect, DialectFacts, Reader, Result, Row};
+use db_core::{Dialect, DialectFacts, Reader, Result};
+
+use quote::QUOTING;
 
 pub use guard::PLACEHOLDER;
 
 pub struct Oracle;
 
+static FACTS: DialectFacts = DialectFacts {
+    engine: "oracle",
+    product: "Oracle",
+    name: "Oracle SQL",
+    read_only_transactions: true,
+    paging: "ORDER BY … OFFSET m ROWS FETCH NEXT n ROWS ONLY",
+    explain_prefix: None,
+    render_plan: plan::render,
+    rules: &guard::RULES,
+    quoting: &QUOTING,
+    catalog: &catalog::SQL,
+};
+
 #[async_trait]
 impl Dialect for Oracle {
     fn facts(&self) -> &'static DialectFacts {
-        &DialectFacts {
-            engine: "oracle",
-            name: "Oracle SQL",
-            read_only_transactions: true,
-            paging: "ORDER BY … OFFSET m ROWS FETCH NEXT n ROWS ONLY",
-            explain_prefix: None,
-        }
-    }
-
-    fn rules(&self) -> &'static Rules {
-        &guard::RULES
-    }
-
-    fn catalog_sql(&self) -> &'static CatalogSql {
-        &catalog::SQL
-    }
-
-    fn table_column(&self, row: &Row) -> TableColumn {
-        catalog::table_column(row)
-    }
-
-    fn quote_name(&self, name: &str) -> String {
-        quote::name(name)
-    }
-
-    fn quote_text(&self, text: &str) -> String {
-        quote::text(text)
-    }
-
-    /// SQL has no booleans before version 23, which takes numbers for them.
-    fn quote_bool(&self, value: bool) -> &'static str {
-        if value { "1" } else { "0" }
-    }
-
-    fn render_plan(&self, rows: &[Row]) -> String {
-        plan::render(rows)
+        &FACTS
     }
 
     async fn audit(&self, reader: &Reader) -> Result<Vec<Finding>> {

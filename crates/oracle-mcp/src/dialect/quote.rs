@@ -1,5 +1,7 @@
 //! Names and text as Oracle must see them.
 
+use db_core::Quoting;
+
 /// The words that cannot be a bare table or column name.
 const RESERVED: &str = "\
     ACCESS ADD ALL ALTER AND ANY AS ASC AUDIT BETWEEN BY CHAR CHECK CLUSTER COLUMN COMMENT COMPRESS CONNECT CREATE \
@@ -10,14 +12,11 @@ const RESERVED: &str = "\
     SMALLINT START SUCCESSFUL SYNONYM SYSDATE TABLE THEN TO TRIGGER UID UNION UNIQUE UPDATE USER VALIDATE VALUES \
     VARCHAR VARCHAR2 VIEW WHENEVER WHERE WITH";
 
-/// No name in Oracle holds a double quote. Doubling one keeps the text inside quotes, and the server refuses it.
-pub fn name(name: &str) -> String {
-    let is_plain = name.starts_with(|c: char| c.is_ascii_uppercase())
-        && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || "_$#".contains(c))
-        && !RESERVED.split(' ').any(|word| word == name);
-    if is_plain { name.to_owned() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
-}
+/// No name in Oracle holds a double quote. Doubling one keeps the text inside quotes, and the server refuses it. SQL
+/// has no booleans before version 23, which takes numbers for them.
+pub static QUOTING: Quoting = Quoting { is_plain, reserved: RESERVED, booleans: ["0", "1"], ..Quoting::STANDARD };
 
-pub fn text(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
+fn is_plain(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_uppercase())
+        && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || "_$#".contains(c))
 }

@@ -1,6 +1,6 @@
 //! The statements around every statement.
 
-use super::quote;
+use super::QUOTING;
 
 pub const BEGIN: &str = "SET TRANSACTION READ ONLY";
 
@@ -21,6 +21,6 @@ pub fn settings(schema: Option<&str>) -> Vec<String> {
             r#"NLS_TIMESTAMP_TZ_FORMAT = 'YYYY-MM-DD"T"HH24:MI:SS.FFTZH:TZM'"#,
         ),
     ];
-    let schema = schema.map(|schema| format!("CURRENT_SCHEMA = {}", quote::name(schema)));
+    let schema = schema.map(|schema| format!("CURRENT_SCHEMA = {}", QUOTING.name(schema)));
     pinned.into_iter().chain(schema.as_deref()).map(|setting| format!("ALTER SESSION SET {setting}")).collect()
 }

@@ -96,7 +96,7 @@ fn a_column_has_its_declared_type_and_default() {
     let lines =
         ["A|VARCHAR2|||40|160|C|Y|NO|NO||'x' \n", "B|NUMBER|10|2|0|22||N|YES|NO", "C|RAW|||0|16||Y|NO|NO||null"];
     let described = |row: &Row| {
-        let column = catalog::table_column(row);
+        let column = (catalog::SQL.table_column)(row);
         format!("{} {:?} {:?} {}", column.declared_type, column.max_length, column.default, column.generated)
     };
     assert_eq!(

@@ -162,7 +162,7 @@ mod tests {
             (OracleType::Boolean, "BOOLEAN", Boolean),
         ] {
             let row = Row(format!("C|{dictionary}").split('|').map(|cell| Some(cell.to_owned())).collect());
-            let listed = Column { nullable: None, ..Oracle.table_column(&row).column };
+            let listed = Column { nullable: None, ..(Oracle.facts().catalog.table_column)(&row).column };
             assert_eq!((listed.kind, &listed), (kind, &typed_column("C", &described)));
         }
     }

@@ -3,7 +3,7 @@
 use db_core::posture::{Finding, Severity, new_login_name};
 use db_core::{Reader, Result};
 
-use super::quote;
+use super::QUOTING;
 
 const ROLES: &str = include_str!("sql/audit_roles.sql");
 const GRANTS: &str = include_str!("sql/audit_grants.sql");
@@ -26,11 +26,11 @@ pub async fn read_only_login(reader: &Reader, findings: &[Finding], password: &s
     let named = |what: &'static str| facts.iter().filter(move |row| row.text(0) == what).map(|row| row.text(1));
     let login = new_login_name(|name| named("role").any(|taken| taken == name));
 
-    let mut script = format!("CREATE ROLE {login} LOGIN PASSWORD {};\n", quote::text(password));
-    for database in named("database").map(quote::name) {
+    let mut script = format!("CREATE ROLE {login} LOGIN PASSWORD {};\n", QUOTING.text(password));
+    for database in named("database").map(|name| QUOTING.name(name)) {
         script += &format!("GRANT CONNECT ON DATABASE {database} TO {login};\n");
     }
-    for schema in named("schema").map(quote::name) {
+    for schema in named("schema").map(|name| QUOTING.name(name)) {
         script += &format!("GRANT USAGE ON SCHEMA {schema} TO {login};\n");
         script += &format!("GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {login};\n");
         script += &format!("ALTER DEFAULT PRIVILEGES IN SCHEMA {schema} GRANT SELECT ON TABLES TO {login};\n");

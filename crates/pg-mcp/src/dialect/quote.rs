@@ -1,5 +1,7 @@
 //! Names and text as PostgreSQL must see them.
 
+use db_core::Quoting;
+
 /// The keywords that cannot be a bare table or column name.
 const RESERVED: &str = "\
     all analyse analyze and any array as asc asymmetric authorization binary both case cast check collate \
@@ -10,14 +12,14 @@ const RESERVED: &str = "\
     overlaps placing primary references returning right select session_user similar some symmetric system_user \
     table tablesample then to trailing true union unique user using variadic verbose when where window with";
 
-pub fn name(name: &str) -> String {
-    let is_plain = name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
+pub static QUOTING: Quoting = Quoting { is_plain, reserved: RESERVED, text, ..Quoting::STANDARD };
+
+fn is_plain(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
         && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
-        && !RESERVED.split(' ').any(|word| word == name);
-    if is_plain { name.to_owned() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
 }
 
-pub fn text(text: &str) -> String {
+fn text(text: &str) -> String {
     let escape = if text.contains('\\') { "E" } else { "" };
-    format!("{escape}'{}'", text.replace('\\', "\\\\").replace('\'', "''"))
+    format!("{escape}{}", Quoting::standard_text(&text.replace('\\', "\\\\")))
 }

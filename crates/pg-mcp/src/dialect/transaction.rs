@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::quote;
+use super::QUOTING;
 
 pub const BEGIN: &str = "BEGIN READ ONLY";
 
@@ -38,6 +38,6 @@ pub fn prepare(timeout: Option<Duration>, watch_client: bool, settings: &[(&str,
         .chain(watch_client.then_some(("client_connection_check_interval", "200")))
         .chain(settings.iter().map(|(name, value)| (*name, value.as_str())));
     let calls: Vec<_> =
-        all.map(|(name, value)| format!("pg_catalog.set_config('{name}', {}, true)", quote::text(value))).collect();
+        all.map(|(name, value)| format!("pg_catalog.set_config('{name}', {}, true)", QUOTING.text(value))).collect();
     format!("SELECT {}", calls.join(", "))
 }

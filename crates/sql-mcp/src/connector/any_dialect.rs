@@ -1,14 +1,18 @@
 //! The dialect of an upstream whose engine nobody has named: every engine's guard, and no SQL of our own.
 
+use std::sync::LazyLock;
+
 use async_trait::async_trait;
-use db_core::catalog::TableColumn;
-use db_core::guard::{self, CheckedSql, Parameter, Parameters, Rules};
+use db_core::guard::{self, CheckedSql, Parameter, Parameters};
 use db_core::posture::Finding;
-use db_core::{CatalogSql, Dialect, DialectFacts, Error, ErrorCode, Identity, Reader, Result, Row};
+use db_core::{Dialect, DialectFacts, Error, ErrorCode, Identity, Reader, Result};
 
 use super::engines;
 
 pub struct AnyDialect;
+
+/// PostgreSQL's rules only find the parameters.
+static FACTS: LazyLock<DialectFacts> = LazyLock::new(|| DialectFacts::unknown(pg_mcp::ENGINE.dialect.rules()));
 
 pub fn needs_dialect(what: &str) -> Error {
     Error::invalid_argument(format!("{what} needs `dialect` in the connector's file, to name the engine behind it."))
@@ -18,28 +22,17 @@ pub fn needs_dialect(what: &str) -> Error {
 #[async_trait]
 impl Dialect for AnyDialect {
     fn facts(&self) -> &'static DialectFacts {
-        &DialectFacts {
-            engine: "unknown",
-            name: "SQL",
-            read_only_transactions: false,
-            paging: "ORDER BY and the engine's paging clause",
-            explain_prefix: None,
-        }
-    }
-
-    /// These only find the parameters.
-    fn rules(&self) -> &'static Rules {
-        pg_mcp::ENGINE.dialect.rules()
+        &FACTS
     }
 
     /// Every guard sees the text that will be sent, with its values in place.
     fn check(&self, sql: &str, parameters: &Parameters) -> Result<CheckedSql> {
-        let checked = guard::check(self.rules(), sql, parameters)?;
+        let checked = guard::check(FACTS.rules, sql, parameters)?;
         if checked.values().iter().any(|value| matches!(value, Parameter::Text(text) if text.contains('\\'))) {
             return Err(needs_dialect("A parameter that holds a backslash")
                 .with_recovery("Engines read a backslash in different ways. Match it with `_` in a LIKE pattern."));
         }
-        let text = checked.with_literals(self);
+        let text = checked.with_literals(FACTS.quoting);
         for engine in engines::ALL {
             guard::judge(engine.dialect.rules(), &text).map_err(|refusal| {
                 refusal.with_recovery(format!(
@@ -50,20 +43,6 @@ impl Dialect for AnyDialect {
             })?;
         }
         Ok(checked)
-    }
-
-    fn catalog_sql(&self) -> &'static CatalogSql {
-        &CatalogSql {
-            identity: "",
-            stamp: "",
-            objects: "",
-            columns: "",
-            foreign_keys: "",
-            find: "",
-            table_columns: "",
-            table_indexes: "",
-            table_foreign_keys: "",
-        }
     }
 
     fn require_catalog(&self) -> Result<()> {
@@ -83,18 +62,6 @@ impl Dialect for AnyDialect {
             outcome => outcome,
         }
         .map(drop)
-    }
-
-    fn table_column(&self, _: &Row) -> TableColumn {
-        TableColumn::default()
-    }
-
-    fn quote_name(&self, name: &str) -> String {
-        format!("\"{}\"", name.replace('"', "\"\""))
-    }
-
-    fn quote_text(&self, text: &str) -> String {
-        format!("'{}'", text.replace('\'', "''"))
     }
 
     async fn audit(&self, _: &Reader) -> Result<Vec<Finding>> {

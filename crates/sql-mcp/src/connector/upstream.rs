@@ -169,7 +169,7 @@ impl Session for UpstreamSession {
                 "Through a connector, a plan needs a `dialect` that has EXPLAIN: postgres, mysql or sqlite.",
             ));
         }
-        let sql = statement.sql.with_literals(dialect);
+        let sql = statement.sql.with_literals(dialect.quoting());
         backslashes::check_other_readings(dialect, &sql)?;
         let is_own = sink.rows_wanted().is_none() && dialect.require_catalog().is_ok();
         let own = is_own.then(|| own_columns::name(dialect.rules(), &sql)).flatten();

@@ -17,6 +17,7 @@ pub static SQL: CatalogSql = CatalogSql {
     // Another file put in this one's place can have the same version.
     stamp: "SELECT (SELECT schema_version FROM pragma_schema_version) AS version, total(length(sql)) AS size, \
             max(name) AS last FROM sqlite_schema",
+    quick_stamp: Some("SELECT schema_version FROM pragma_schema_version"),
     objects: over_readable!("SELECT 'main' AS schema, name, kind FROM readable"),
     columns: over_readable!(
         "SELECT 'main' AS schema, r.name, c.name AS column_name FROM readable r, pragma_table_xinfo(r.name) c \
@@ -25,6 +26,7 @@ pub static SQL: CatalogSql = CatalogSql {
     foreign_keys: over_readable!(include_str!("sql/foreign_keys.sql"), "ORDER BY r.name, k.id, k.seq"),
     find: over_readable!("SELECT 'main' AS schema, name, kind FROM readable WHERE name = @table COLLATE NOCASE"),
     table_columns: include_str!("sql/table_columns.sql"),
+    table_column,
     table_indexes: include_str!("sql/table_indexes.sql"),
     table_foreign_keys: over_readable!(
         include_str!("sql/foreign_keys.sql"),
@@ -32,7 +34,7 @@ pub static SQL: CatalogSql = CatalogSql {
     ),
 };
 
-pub fn table_column(row: &Row) -> TableColumn {
+fn table_column(row: &Row) -> TableColumn {
     let (mut column, max_length) = types::column(row.text(0), row.text(1));
     column.nullable = Some(row.flag(2));
     TableColumn {

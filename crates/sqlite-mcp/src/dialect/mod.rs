@@ -2,15 +2,17 @@
 
 mod catalog;
 mod guard;
+mod quote;
 pub mod types;
 
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use db_core::catalog::TableColumn;
-use db_core::guard::{Parameters, Rules, Tokens};
+use db_core::guard::{Parameters, Tokens};
 use db_core::posture::Finding;
-use db_core::{CatalogSql, Dialect, DialectFacts, Error, Reader, Result, Row};
+use db_core::{Dialect, DialectFacts, Error, Reader, Result, Row};
+
+use quote::QUOTING;
 
 /// Caps the memory of all SQLite's work in this process, so that a runaway statement fails instead of the process.
 pub const SET_UP: &str = "PRAGMA query_only = ON; PRAGMA hard_heap_limit = 1000000000";
@@ -21,13 +23,6 @@ pub const SCHEMA_VERSION: &str = "PRAGMA schema_version";
 /// A statement for each view and virtual table.
 pub const USES_OF_VIEWS: &str =
     r#"SELECT printf('SELECT * FROM "%w"', name) FROM sqlite_schema WHERE type IN ('table', 'view') AND rootpage = 0"#;
-
-/// The keywords that cannot be a bare name.
-const RESERVED: &str = "\
-    add all alter and as autoincrement between case cast check collate commit constraint create current_date \
-    current_time current_timestamp default deferrable delete distinct drop else escape except exists foreign from \
-    group having if in index insert intersect into is isnull join limit not nothing notnull null on or order primary \
-    raise references returning select set table then to transaction union unique update using values when where";
 
 /// The statement with each "name" as `name`, which SQLite never takes for a string.
 pub fn with_backticks(sql: &str) -> String {
@@ -42,54 +37,23 @@ pub fn with_backticks(sql: &str) -> String {
 
 pub struct Sqlite;
 
+static FACTS: DialectFacts = DialectFacts {
+    engine: "sqlite",
+    product: "SQLite",
+    name: "SQLite",
+    read_only_transactions: true,
+    paging: "ORDER BY … LIMIT n OFFSET m",
+    explain_prefix: Some("EXPLAIN QUERY PLAN "),
+    render_plan,
+    rules: &guard::RULES,
+    quoting: &QUOTING,
+    catalog: &catalog::SQL,
+};
+
 #[async_trait]
 impl Dialect for Sqlite {
     fn facts(&self) -> &'static DialectFacts {
-        &DialectFacts {
-            engine: "sqlite",
-            name: "SQLite",
-            read_only_transactions: true,
-            paging: "ORDER BY … LIMIT n OFFSET m",
-            explain_prefix: Some("EXPLAIN QUERY PLAN "),
-        }
-    }
-
-    fn rules(&self) -> &'static Rules {
-        &guard::RULES
-    }
-
-    fn catalog_sql(&self) -> &'static CatalogSql {
-        &catalog::SQL
-    }
-
-    fn quick_stamp(&self) -> Option<&'static str> {
-        Some("SELECT schema_version FROM pragma_schema_version")
-    }
-
-    fn table_column(&self, row: &Row) -> TableColumn {
-        catalog::table_column(row)
-    }
-
-    fn quote_name(&self, name: &str) -> String {
-        let is_plain = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-            && !RESERVED.split(' ').any(|word| word.eq_ignore_ascii_case(name));
-        if is_plain { name.to_owned() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
-    }
-
-    fn quote_text(&self, text: &str) -> String {
-        format!("'{}'", text.replace('\'', "''"))
-    }
-
-    /// Each row has an id, its parent's id, an unused cell and its text.
-    fn render_plan(&self, rows: &[Row]) -> String {
-        let mut depths = HashMap::new();
-        let line = |row: &Row| {
-            let depth = depths.get(row.text(1)).map_or(0, |parent| parent + 1);
-            depths.insert(row.text(0).to_owned(), depth);
-            "  ".repeat(depth) + row.text(3)
-        };
-        rows.iter().map(line).collect::<Vec<_>>().join("\n")
+        &FACTS
     }
 
     /// SQLite has no logins. The driver opens the file read-only, and its authorizer allows nothing but reading.
@@ -100,4 +64,15 @@ impl Dialect for Sqlite {
     async fn read_only_login(&self, _: &Reader, _: &[Finding], _: &str) -> Result<String> {
         Err(Error::internal("SQLite has no logins."))
     }
+}
+
+/// Each row has an id, its parent's id, an unused cell and its text.
+fn render_plan(rows: &[Row]) -> String {
+    let mut depths = HashMap::new();
+    let line = |row: &Row| {
+        let depth = depths.get(row.text(1)).map_or(0, |parent| parent + 1);
+        depths.insert(row.text(0).to_owned(), depth);
+        "  ".repeat(depth) + row.text(3)
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

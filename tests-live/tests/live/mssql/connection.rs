@@ -37,7 +37,7 @@ impl Connection for Bare {
 
     async fn query(&mut self, sql: &str) -> Outcome<Vec<Vec<String>>> {
         let batch = match BATCH_OPENERS.iter().any(|opener| sql.starts_with(opener)) {
-            true => format!("COMMIT; EXEC ({})", ENGINE.dialect.quote_text(sql)),
+            true => format!("COMMIT; EXEC ({})", ENGINE.dialect.quoting().text(sql)),
             false => format!("COMMIT; {sql}"),
         };
         let sql = guard::check(&NO_GUARD, &batch, &Parameters::default())?;

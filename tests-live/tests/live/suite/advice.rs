@@ -57,7 +57,7 @@ async fn a_wrong_column_leads_to_the_right_one_and_its_table(db: &Db) -> Outcome
 }
 
 async fn a_suggested_name_works_as_it_is_written(db: &Db) -> Outcome {
-    let quote = |name| db.fixture.engine.dialect.quote_name(name);
+    let quote = |name| db.fixture.engine.dialect.quoting().name(name);
     db.execute(&format!("CREATE TABLE {} ({} INTEGER)", quote("Order Details"), quote("Unit Price"))).await?;
     db.grant_read().await?;
     let client = ready_client(db).await;

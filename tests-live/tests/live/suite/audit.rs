@@ -88,7 +88,7 @@ async fn the_script_that_doctor_prints_gives_a_login_that_passes(db: &Db) -> Out
     db.require_server()?;
     // The script's login has a name of the product's choosing, which is no scratch name.
     let db = &db.on_private_server().await?;
-    let odd = db.fixture.engine.dialect.quote_name("it's; odd");
+    let odd = db.fixture.engine.dialect.quoting().name("it's; odd");
     db.execute(&format!("CREATE TABLE {odd} (n INTEGER)")).await?;
     for writer in [db.new_writer().await?, db.admin.clone()] {
         let (code, report) = run_binary(db, &writer, &["doctor"]).await?;

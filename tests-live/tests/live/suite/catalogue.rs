@@ -90,7 +90,7 @@ async fn odd_names_are_listed_described_and_queried(db: &Db) -> Outcome {
     let mut odd = vec!["Order Details", "MixedCase", "with.dot", "it's", "a]b`c", "50%_off", "select", "Größe", "顧客"];
     // Oracle alone has no way to write a double quote in a name.
     odd.extend((db.server.kind.engine != "oracle").then_some("say \"hi\""));
-    let quote = |name| db.fixture.engine.dialect.quote_name(name);
+    let quote = |name| db.fixture.engine.dialect.quoting().name(name);
     for name in &odd {
         db.execute(&format!("CREATE TABLE {0} ({0} INTEGER NOT NULL PRIMARY KEY)", quote(name))).await?;
         db.execute(&format!("INSERT INTO {} VALUES (7)", quote(name))).await?;

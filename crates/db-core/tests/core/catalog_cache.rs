@@ -1,83 +1,30 @@
-//! When the catalogue is read, on a server whose every statement is one word and whose reads can be held up.
+//! When the catalogue is read, on a server whose reads can be held up.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use db_core::catalog::TableColumn;
-use db_core::guard::{Opening, Placeholders, Rules, TokenKind};
-use db_core::posture::Finding;
 use db_core::result::{Sink, Value};
 use db_core::search::SearchRequest;
 use db_core::*;
 use tokio::sync::watch;
 
-struct OneWord {
-    quick_stamp: Option<&'static str>,
-}
+use crate::stand_in::{RULES, StandIn};
 
-#[async_trait]
-impl Dialect for OneWord {
-    fn facts(&self) -> &'static DialectFacts {
-        &DialectFacts { engine: "", name: "", read_only_transactions: true, paging: "", explain_prefix: None }
-    }
-
-    fn rules(&self) -> &'static Rules {
-        &Rules {
-            next_token: |scanner| {
-                scanner.eat_while(|_| true);
-                Ok(TokenKind::Word)
-            },
-            opening: |_| Opening::Report,
-            queries: &[],
-            phrases: &[],
-            is_name: |_, _| false,
-            functions: &[],
-            is_call: |_, _| false,
-            check: |_| Ok(()),
-            parameter_sign: '@',
-            placeholders: Placeholders::QuestionMarks,
-        }
-    }
-
-    fn catalog_sql(&self) -> &'static CatalogSql {
-        &CatalogSql {
-            identity: "identity",
-            stamp: "stamp",
-            objects: "objects",
-            columns: "columns",
-            foreign_keys: "keys",
-            find: "find",
-            table_columns: "",
-            table_indexes: "",
-            table_foreign_keys: "",
-        }
-    }
-
-    fn quick_stamp(&self) -> Option<&'static str> {
-        self.quick_stamp
-    }
-
-    fn table_column(&self, _: &Row) -> TableColumn {
-        TableColumn::default()
-    }
-
-    fn quote_name(&self, name: &str) -> String {
-        name.into()
-    }
-
-    fn quote_text(&self, text: &str) -> String {
-        text.into()
-    }
-
-    async fn audit(&self, _: &Reader) -> Result<Vec<Finding>> {
-        Ok(Vec::new())
-    }
-
-    async fn read_only_login(&self, _: &Reader, _: &[Finding], _: &str) -> Result<String> {
-        Ok(String::new())
-    }
-}
+const SQL: CatalogSql = CatalogSql {
+    identity: "SELECT identity",
+    stamp: "SELECT stamp",
+    objects: "SELECT objects",
+    columns: "SELECT columns",
+    foreign_keys: "SELECT keys",
+    find: "SELECT find",
+    ..CatalogSql::NONE
+};
+static FULL_STAMP_ONLY: StandIn = StandIn(&DialectFacts { catalog: &SQL, ..DialectFacts::unknown(&RULES) });
+static QUICK_STAMP: StandIn = StandIn(&DialectFacts {
+    catalog: &CatalogSql { quick_stamp: Some("SELECT quick"), ..SQL },
+    ..DialectFacts::unknown(&RULES)
+});
 
 #[derive(Clone, Default)]
 struct Server {
@@ -105,7 +52,7 @@ impl Session for Server {
     }
 
     async fn run(&mut self, statement: &Statement, sink: &Sink, _: &Stop) -> Result<()> {
-        let (sql, tables) = (statement.sql.text(), self.tables.lock().unwrap().clone());
+        let (sql, tables) = (statement.sql.text().trim_start_matches("SELECT "), self.tables.lock().unwrap().clone());
         self.log.send_modify(|log| log.push(sql.into()));
         let send = |cells: &[&str]| _ = sink.row(&cells.iter().map(|&cell| Value::text(cell)).collect::<Vec<_>>());
         match sql {
@@ -127,10 +74,10 @@ impl Session for Server {
 
 impl Server {
     fn start(columns: usize) -> (Self, Arc<Database>) {
-        Self::start_with(&OneWord { quick_stamp: Some("quick") }, columns)
+        Self::start_with(&QUICK_STAMP, columns)
     }
 
-    fn start_with(dialect: &'static OneWord, columns: usize) -> (Self, Arc<Database>) {
+    fn start_with(dialect: &'static StandIn, columns: usize) -> (Self, Arc<Database>) {
         let server = Self { tables: Arc::new(Mutex::new(vec!["orders"])), columns, ..Self::default() };
         let settings = Settings { alias: "test".into(), limits: Limits::default(), login: LoginPolicy::AllowWritable };
         (server.clone(), Arc::new(Database::new(dialect, Box::new(server), settings)))
@@ -197,7 +144,7 @@ async fn a_large_catalogue_is_stamped_only_when_its_quick_stamp_changes() {
 
 #[tokio::test]
 async fn a_new_table_is_listed_matched_and_suggested_at_any_size_with_or_without_a_quick_stamp() {
-    for dialect in [&OneWord { quick_stamp: Some("quick") }, &OneWord { quick_stamp: None }] {
+    for dialect in [&QUICK_STAMP, &FULL_STAMP_ONLY] {
         for columns in [1, 60_000] {
             let (server, database) = Server::start_with(dialect, columns);
             assert_eq!(hits(database.clone(), "orders").await, 1);
