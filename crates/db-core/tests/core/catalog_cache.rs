@@ -1,7 +1,6 @@
 //! When the catalogue is read, on a server whose reads can be held up.
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use db_core::result::{Sink, Value};
@@ -142,7 +141,8 @@ async fn a_large_catalogue_is_stamped_only_when_its_quick_stamp_changes() {
     assert_eq!(hits(database, "orders refunds").await, 2);
 }
 
-#[tokio::test]
+/// A paused clock stands still while the index is built, so the advice never gives up on it.
+#[tokio::test(start_paused = true)]
 async fn a_new_table_is_listed_matched_and_suggested_at_any_size_with_or_without_a_quick_stamp() {
     for dialect in [&QUICK_STAMP, &FULL_STAMP_ONLY] {
         for columns in [1, 60_000] {
@@ -160,12 +160,8 @@ async fn a_new_table_is_listed_matched_and_suggested_at_any_size_with_or_without
                 assert!(page.results.iter().any(|result| result.name == table), "{table} at {columns} columns");
             }
             server.tables.lock().unwrap().push("refunds");
-            // Advice gives up on a slow build, which the next call then finds done.
-            let advice = async || database.describe_table("refund", None).await.unwrap_err().recovery.unwrap();
-            let began = Instant::now();
-            while !advice().await.contains("app.refunds") {
-                assert!(began.elapsed() < Duration::from_secs(20), "no advice at {columns} columns");
-            }
+            let advice = database.describe_table("refund", None).await.unwrap_err().recovery.unwrap();
+            assert!(advice.contains(r#""app"."refunds""#), "{advice} at {columns} columns");
         }
     }
 }
