@@ -58,6 +58,10 @@ pub fn load(
         });
         fields.set("PASSWORD", &cleaned("PASSWORD", &password), label("PASSWORD_FILE"));
     }
+    if fields.text("PASSWORD").is_some_and(|password| password != unwrapped(&password)) {
+        let password = fields.label("PASSWORD");
+        warnings.push(format!("{password} has spaces or quotes around it. They are sent as part of the password."));
+    }
 
     let mut limits = limits(&mut fields);
     let option = label("ALLOW_WRITABLE_LOGIN");
@@ -88,11 +92,12 @@ fn limits(fields: &mut Fields) -> Limits {
 /// Undoes what editors and env files add. Spaces and quotes can be part of a password, so there they stay.
 fn cleaned(suffix: &str, value: &str) -> String {
     let value = value.trim_start_matches('\u{feff}');
-    if suffix == "PASSWORD" {
-        return value.trim_end_matches(['\r', '\n']).to_owned();
-    }
+    if suffix == "PASSWORD" { value.trim_end_matches(['\r', '\n']) } else { unwrapped(value) }.to_owned()
+}
+
+fn unwrapped(value: &str) -> &str {
     let value = value.trim();
-    ['"', '\''].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value).to_owned()
+    ['"', '\''].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
 }
 
 fn nearest(engine: &Engine, suffix: &str) -> String {

@@ -12,6 +12,7 @@ pub fn tests() -> Vec<Test<Db>> {
         call_prints_one_result_and_exits_1_on_an_error,
         bad_configuration_exits_2_with_every_problem,
         an_awkward_password_works_in_a_variable_a_file_and_a_url,
+        stray_spaces_or_quotes_around_a_password_are_named,
     ]
 }
 
@@ -81,6 +82,22 @@ async fn an_awkward_password_works_in_a_variable_a_file_and_a_url(db: &Db) -> Ou
     for login in [login.without("PASSWORD").with("PASSWORD_FILE", file.path().display()), bare.with("URL", url), login]
     {
         assert_works(db, &db.client_as(&login).await).await;
+    }
+    Ok(())
+}
+
+async fn stray_spaces_or_quotes_around_a_password_are_named(db: &Db) -> Outcome {
+    db.require_server()?;
+    let password = db.reader.get("PASSWORD");
+    for (typed, is_stray) in [
+        (format!("{password} "), true),
+        (format!("\"{password}\""), true),
+        (format!("'{password}'\r"), true),
+        (format!("{password}\r"), false),
+    ] {
+        let (code, said) = run_binary(db, &db.reader.with("PASSWORD", typed), &["doctor"]).await?;
+        assert_eq!((code != 0, said.contains("PASSWORD has spaces or quotes")), (is_stray, is_stray), "{said}");
+        assert!(!said.contains(password), "{said}");
     }
     Ok(())
 }
