@@ -84,6 +84,8 @@ impl ServerCertVerifier for Verifier {
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
+        // Windows hangs up unless its certificate's own signature is listed, and SQL Server 2016 signs with SHA-1.
+        let unchecked = (!self.check_signatures).then_some(SignatureScheme::RSA_PKCS1_SHA1);
+        self.algorithms.supported_schemes().into_iter().chain(unchecked).collect()
     }
 }

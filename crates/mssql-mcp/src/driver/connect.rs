@@ -139,7 +139,13 @@ impl TdsConnector {
             }
             TlsConnector::from(tls_config).connect_with(name, wire.link, |fresh| *fresh = tls).await
         };
-        handshake.await.map_err(|error| self.0.tls.failure(&error))
+        let tls = &self.0.tls;
+        handshake.await.map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset if tls.mode == TlsMode::VerifyFull => {
+                tls.failure(&"the server hung up, as it does when its certificate is signed with SHA-1")
+            }
+            _ => tls.failure(&error),
+        })
     }
 }
 

@@ -53,6 +53,15 @@ async fn no_password_goes_to_a_server_that_is_not_trusted_and_the_error_names_th
 }
 
 #[tokio::test]
+async fn the_sha1_certificate_of_a_new_sql_server_2016_works_once_it_is_trusted() {
+    let peer = Peer::start(Script::with(Security::Sha1Certificate));
+    let login = peer.login().without("SSL_ROOT_CERT");
+    let error = query(&login).await.error("connection_failed");
+    assert!(error.contains("SEZZLEE_MSSQL_TRUST_SERVER_CERTIFICATE"), "{error}");
+    assert_eq!(query(&login.with("TRUST_SERVER_CERTIFICATE", true)).await.rows(), json!([[1]]));
+}
+
+#[tokio::test]
 async fn with_encryption_off_as_much_is_encrypted_as_the_server_allows_or_demands() {
     use Security::*;
     let cases = [(Offered, true, false), (Forced, true, true), (Plain, false, false), (Outdated, false, false)];

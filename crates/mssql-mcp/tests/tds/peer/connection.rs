@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::{HandshakeKind, ServerConfig, ServerConnection, Stream};
+use rustls::server::Acceptor;
+use rustls::{HandshakeKind, ServerConfig, ServerConnection, SignatureScheme, Stream};
 use tests_live::servers::Certificates;
 
 use super::tokens::{done, environment_change, error, from_utf16, hex, numbers};
@@ -70,10 +71,13 @@ impl Link {
         Ok(())
     }
 
-    fn handshake(&mut self, mut tls: ServerConnection) -> io::Result<()> {
+    fn handshake(&mut self, mut tls: ServerConnection, mut needs_sha1: bool) -> io::Result<()> {
         while tls.is_handshaking() {
             let (kind, flight) = self.receive()?;
             assert_eq!(kind, PRELOGIN);
+            if std::mem::take(&mut needs_sha1) && !lists_sha1(&flight) {
+                return Err(io::ErrorKind::Unsupported.into());
+            }
             tls.read_tls(&mut &flight[..])?;
             tls.process_new_packets().map_err(io::Error::other)?;
             assert_ne!(tls.handshake_kind(), Some(HandshakeKind::Resumed), "SQL Server cannot resume a session");
@@ -86,6 +90,13 @@ impl Link {
         self.tls = Some(tls);
         Ok(())
     }
+}
+
+fn lists_sha1(mut client_hello: &[u8]) -> bool {
+    let mut acceptor = Acceptor::default();
+    acceptor.read_tls(&mut client_hello).unwrap();
+    let accepted = acceptor.accept().ok().flatten().unwrap();
+    accepted.client_hello().signature_schemes().contains(&SignatureScheme::RSA_PKCS1_SHA1)
 }
 
 pub fn serve(socket: TcpStream, script: &Script, tls: Arc<ServerConfig>, heard: &Mutex<Heard>) -> io::Result<()> {
@@ -102,14 +113,14 @@ pub fn serve(socket: TcpStream, script: &Script, tls: Arc<ServerConfig>, heard: 
     let offer = match script.security {
         Security::Plain | Security::Strict => NOT_SUPPORTED,
         Security::Forced => REQUIRED,
-        Security::Offered | Security::Outdated => prelogin[usize::from(option[2])],
+        Security::Offered | Security::Outdated | Security::Sha1Certificate => prelogin[usize::from(option[2])],
     };
     link.send(REPLY, &[hex("00 000B 0006  01 0011 0001  FF  100003E80000"), vec![offer]].concat(), true)?;
     if offer != NOT_SUPPORTED {
         if script.security == Security::Outdated {
             return Ok(());
         }
-        link.handshake(new_tls())?;
+        link.handshake(new_tls(), script.security == Security::Sha1Certificate)?;
     }
     let (_, login) = link.receive()?;
     heard.lock().unwrap().logins.push((login, link.tls.is_some()));

@@ -24,6 +24,8 @@ pub enum Security {
     Forced,
     /// Offers TLS, and hangs up on the handshake.
     Outdated,
+    /// Hangs up unless the client lists the signature of its certificate, which is SHA-1.
+    Sha1Certificate,
     Strict,
 }
 
