@@ -1,4 +1,6 @@
 //! The catalogue, from the `sys` views. Their names are in lower case, as a case-sensitive database needs them.
+//!
+//! In a contained database and on Azure, names can have another collation than text, so joining them takes a COLLATE.
 
 use db_core::catalog::TableColumn;
 use db_core::{CatalogSql, Row};

@@ -25,8 +25,8 @@ FROM (
             WHEN 1 THEN QUOTENAME(OBJECT_SCHEMA_NAME(p.major_id)) + N'.' + QUOTENAME(OBJECT_NAME(p.major_id))
             WHEN 3 THEN QUOTENAME(SCHEMA_NAME(p.major_id))
             WHEN 4 THEN QUOTENAME(USER_NAME(p.major_id))
-        END AS quoted,
-        CASE WHEN p.class = 1 THEN COL_NAME(p.major_id, p.minor_id) END AS column_name
+        END COLLATE DATABASE_DEFAULT AS quoted,
+        CASE WHEN p.class = 1 THEN COL_NAME(p.major_id, p.minor_id) END COLLATE DATABASE_DEFAULT AS column_name
     FROM sys.database_permissions AS p
     JOIN sys.user_token AS me ON me.principal_id = p.grantee_principal_id
     LEFT JOIN sys.database_principals AS other ON p.class = 4 AND other.principal_id = p.major_id
