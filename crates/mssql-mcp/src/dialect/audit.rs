@@ -20,13 +20,11 @@ struct Facts {
     database: String,
     /// Azure SQL Database has none.
     has_server_level: bool,
-    /// Every user can see its own CONNECT, so no row at all means that grants are hidden.
-    sees_grants: bool,
 }
 
 async fn facts(reader: &Reader) -> Result<Facts> {
     let row = reader.row(FACTS).await?;
-    Ok(Facts { database: row.text(0).to_owned(), has_server_level: row.flag(1), sees_grants: row.flag(2) })
+    Ok(Facts { database: row.text(0).to_owned(), has_server_level: row.flag(1) })
 }
 
 pub async fn findings(reader: &Reader) -> Result<Vec<Finding>> {
@@ -36,7 +34,7 @@ pub async fn findings(reader: &Reader) -> Result<Vec<Finding>> {
         findings.extend(reader.rows(sql, &[]).await?.iter().map(Finding::from_row));
     }
     // Those name the grants to revoke. A pass also needs the server's own verdict on every object.
-    for sql in [EFFECTIVE].into_iter().chain((!facts.sees_grants).then_some(COLUMNS)) {
+    for sql in [EFFECTIVE, COLUMNS] {
         if findings.iter().all(|finding| finding.severity == Severity::Remark) {
             findings.extend(reader.rows(sql, &[]).await?.iter().map(Finding::from_row));
         }

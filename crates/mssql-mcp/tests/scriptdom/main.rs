@@ -60,7 +60,7 @@ async fn every_batch_that_is_sent_and_the_scripts_that_doctor_prints_parse() {
             &public("CONTROL", "SCHEMA::[s]"),
             &public("ownership", "SCHEMA::[s]"),
         ];
-        let (facts, grants) = (table(&[""; 3], &[&["it's]", has_server_level, "1"]]), table(&[""; 4], &grants));
+        let (facts, grants) = (table(&[""; 2], &[&["it's]", has_server_level]]), table(&[""; 4], &grants));
         let peer = Peer::start(Script::new(move |sql| match sql {
             _ if sql.contains("has_server_level") => Some(Answer::Whole(facts.clone())),
             _ => sql.contains("grantee_principal_id").then(|| Answer::Whole(grants.clone())),

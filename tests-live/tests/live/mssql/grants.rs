@@ -48,6 +48,11 @@ pub const GRANTS: &[Grant] = &[
     grant!("UPDATE ON large_invoice", "large_invoice"),
     grant!("UPDATE ON customer (email)", "email"),
     Grant {
+        give: &["GRANT UPDATE ON customer TO public", "DENY UPDATE ON customer (email) TO {user}"],
+        take: &["REVOKE UPDATE ON customer FROM public", "REVOKE UPDATE ON customer (email) FROM {user}"],
+        named: "customer",
+    },
+    Grant {
         give: &["GRANT DELETE ON shipment TO public"],
         take: &["REVOKE DELETE ON shipment FROM public"],
         named: "shipment",
