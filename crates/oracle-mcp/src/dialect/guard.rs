@@ -2,7 +2,7 @@
 
 use db_core::Result;
 use db_core::guard::Reason::{self, DynamicSql, File, Lock, Remote, Sequence, SideEffect, Write};
-use db_core::guard::{Opening, Placeholders, Rules, Tokens, matches_pattern};
+use db_core::guard::{Opening, Placeholders, Rules, TokenKind, Tokens, matches_pattern};
 
 /// What each parameter is called in the text that we send, before its number.
 pub const PLACEHOLDER: &str = ":p";
@@ -20,7 +20,7 @@ pub static RULES: Rules = Rules {
     // Names are matched in `check`, after the server's own case folding.
     functions: &[],
     is_call: |_, _| false,
-    check: |tokens| (0..tokens.all().len()).try_for_each(|index| check(tokens, index)),
+    check: |tokens| (0..tokens.all().len()).try_for_each(|index| check(tokens, index)).and(check_xml(tokens)),
     parameter_sign: ':',
     placeholders: Placeholders::Numbered(PLACEHOLDER),
 };
@@ -99,6 +99,26 @@ fn check(tokens: &Tokens<'_>, index: usize) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// The XML parser and XQuery fetch what their text names. Text that is computed or bound is beyond this check.
+fn check_xml(tokens: &Tokens<'_>) -> Result<()> {
+    const PARSERS: &[&str] = &["XMLTYPE", "XMLPARSE", "XMLQUERY", "XMLTABLE", "XMLEXISTS", "XMLTRANSFORM"];
+    let parses = |index| folded(tokens, index).is_some_and(|name| PARSERS.contains(&name.as_str()));
+    if !(0..tokens.all().len()).any(parses) {
+        return Ok(());
+    }
+    let literals = || tokens.all().iter().filter(|token| token.kind == TokenKind::Text).map(|token| token.text);
+    let joined: String = literals().flat_map(|text| text.split('\'')).collect();
+    if joined.contains("<!DOCTYPE") && ["SYSTEM", "PUBLIC"].iter().any(|word| joined.contains(word)) {
+        return Err(Remote.refuse("<!DOCTYPE").with_recovery("Leave external entities and DTDs out of the XML."));
+    }
+    let ends_in_doc =
+        |text: &str| text.trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_').next() == Some("doc");
+    if literals().any(|text| text.rsplit('(').skip(1).any(ends_in_doc)) {
+        return Err(Remote.refuse("fn:doc").with_recovery("Give the XQuery its document with PASSING."));
+    }
+    Ok(())
 }
 
 /// A function needs no parentheses, so only its name tells `sys.view.column` from `sys.package.function`.
