@@ -9,7 +9,7 @@ pub enum Parameter {
     Null,
     Bool(bool),
     Int(i64),
-    /// Finite. Its `to_string()` is the decimal that the caller wrote.
+    /// Finite. Its `to_string()` is the decimal that the caller wrote, if that has no more digits than a double holds.
     Float(f64),
     Text(String),
 }
