@@ -119,6 +119,7 @@ impl Page {
             hint: self.truncation.map(|reason| {
                 let remedy = match reason {
                     Truncation::MaxPayloadBytes => "The result reached its size limit. Select fewer or shorter columns",
+                    Truncation::Upstream => "There may be more rows. Filter or aggregate",
                     _ => "There are more rows. Filter or aggregate",
                 };
                 format!("{remedy}, or page with {paging}.")

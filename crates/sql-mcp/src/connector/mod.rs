@@ -8,6 +8,7 @@ pub mod executor;
 mod failure;
 mod http;
 mod mcp;
+mod mysql_passwords;
 mod own_columns;
 mod reply;
 mod rest;

@@ -1,11 +1,10 @@
 //! An upstream as the core sees it: a connector and its sessions, behind the guard, the limits and the deadline.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use db_core::result::{Column, Flow, Kind, Sink};
+use db_core::result::{Column, Flow, Kind, Sink, Value};
 use db_core::{Cause, Connector, Dialect, Error, Mode, Result, Session, Statement, Stop};
 use tokio::time::Instant;
 
@@ -14,8 +13,9 @@ use super::failure::{reported, unreadable};
 use super::mcp::Mcp;
 use super::reply::{Failure, Reply, Table, Wanted};
 use super::rest::Rest;
+use super::row_cap::RowCap;
 use super::secrets::Secrets;
-use super::{backslashes, http, own_columns, row_cap};
+use super::{backslashes, http, mysql_passwords, own_columns};
 
 /// What is asked for when every row is needed. A reply of this many would be too large anyway.
 const ALL_ROWS: usize = 1_000_000;
@@ -43,8 +43,7 @@ pub struct Upstream {
     target: String,
     dialect: &'static dyn Dialect,
     secrets: Arc<Secrets>,
-    /// The most rows that the upstream is known to return at once. Any is taken to manage two.
-    most_rows: Arc<AtomicUsize>,
+    row_cap: Arc<RowCap>,
 }
 
 enum Route {
@@ -78,11 +77,11 @@ impl Upstream {
             Target::Mcp(server, wishes) => Route::Mcp(Mcp::new(server, wishes, secrets.clone())),
             Target::Rest(address, body) => Route::Rest(Rest::new(address, body, secrets.clone())),
         };
-        Self { route: Arc::new(route), target: name, dialect, secrets, most_rows: Arc::new(AtomicUsize::new(2)) }
+        Self { route: Arc::new(route), target: name, dialect, secrets, row_cap: Arc::new(RowCap::new(dialect)) }
     }
 
     /// Runs one statement and hands its table to `take`, with its columns in the order of `own_names`.
-    async fn read<T: Send + 'static>(
+    pub async fn read<T: Send + 'static>(
         &self,
         request: &Request<'_>,
         own_names: Option<Vec<String>>,
@@ -110,14 +109,6 @@ impl Upstream {
             take(table)
         });
         reading.await.map_err(|_| Error::internal("The upstream's reply could not be read."))?
-    }
-
-    async fn can_return_more_than(&self, rows: usize, request: &Request<'_>) -> Result<bool> {
-        if rows >= self.most_rows.load(Relaxed) {
-            let probe = Request { sql: &row_cap::probe(self.dialect, rows), ..*request };
-            self.most_rows.fetch_max(self.read(&probe, None, |table| Ok(table.rows.len())).await?, Relaxed);
-        }
-        Ok(rows < self.most_rows.load(Relaxed))
     }
 }
 
@@ -163,7 +154,7 @@ impl Session for UpstreamSession {
         {
             return Err(Error::connection_lost("the link to the upstream is spent.").with_cause(Cause::StaleConnection));
         }
-        let dialect = self.upstream.dialect;
+        let (upstream, dialect) = (&self.upstream, self.upstream.dialect);
         if statement.mode == Mode::Plan {
             return Err(Error::invalid_argument(
                 "Through a connector, a plan needs a `dialect` that has EXPLAIN: postgres, mysql or sqlite.",
@@ -177,11 +168,23 @@ impl Session for UpstreamSession {
         let (rows, timeout) = (sink.rows_wanted().unwrap_or(ALL_ROWS), statement.timeout);
         let request = Request { sql: &sql, rows, timeout, deadline: Instant::now() + timeout, stop };
 
-        let receiver = sink.clone();
-        let (rows, cut) = self.upstream.read(&request, own_names, move |table| deliver(table, &receiver)).await?;
+        let is_mysql = dialect.facts().engine == "mysql";
+        if is_mysql {
+            mysql_passwords::refuse_reads(upstream, &statement.sql, &request).await?;
+        }
+        let (receiver, shows_grants) = (sink.clone(), is_mysql && mysql_mcp::credentials::shows_grants(&statement.sql));
+        let reading = upstream.read(&request, own_names, move |mut table| {
+            if shows_grants {
+                mysql_passwords::hide_in_grants(&mut table);
+            }
+            deliver(table, &receiver)
+        });
+        let (rows, cut) =
+            reading.await.map_err(|error| if shows_grants { mysql_passwords::hide_in_error(error) } else { error })?;
         let is_cut = match cut {
             Some(cut) => cut,
-            None => is_own && !self.upstream.can_return_more_than(rows, &request).await?,
+            None if is_own => upstream.row_cap.is_reached(rows, upstream, &request).await?,
+            None => upstream.row_cap.is_known_to_be_reached(rows, upstream, &request).await,
         };
         if is_cut { sink.cut_short() } else { Ok(()) }
     }
@@ -192,8 +195,22 @@ impl Session for UpstreamSession {
 }
 
 /// Gives the number of rows, and whether the upstream dropped any that the sink would have taken, if that is known.
-fn deliver(table: Table<'_>, sink: &Sink) -> Result<(usize, Option<bool>)> {
+fn deliver(mut table: Table<'_>, sink: &Sink) -> Result<(usize, Option<bool>)> {
+    table.rows.iter_mut().flatten().for_each(|cell| keep_total_length(cell, sink.max_value_chars()));
     sink.columns(table.columns.into_iter().map(|name| Column::new(name, Kind::Unknown, "")).collect())?;
     let is_full = table.rows.iter().any(|row| sink.row(row) == Flow::Full);
     Ok((table.rows.len(), if is_full { Some(false) } else { table.cut }))
+}
+
+/// Where we cut a value that the upstream has cut and marked already, its mark has the true length.
+fn keep_total_length(cell: &mut Value<'_>, max_chars: usize) {
+    if let Value::Text(text) = cell
+        && let Some(marked) = text.strip_suffix(" characters in total]")
+        && let Some((start, total)) = marked.rsplit_once("… [truncated: ")
+        && let Ok(total_chars) = total.parse()
+        && text.chars().count() > max_chars
+        && total_chars > start.chars().count() as u64
+    {
+        *cell = Value::TextStart { start: start.to_owned().into(), total_chars };
+    }
 }

@@ -93,3 +93,18 @@ async fn a_catalogue_survives_sorted_keys_and_is_an_error_when_cut_in_silence() 
     assert_fails(&search("3").await, "cut short");
     assert_eq!(search("5").await.ok()["results"][0]["name"], "customer");
 }
+
+#[tokio::test]
+async fn rows_that_stop_at_a_silent_limit_are_marked_as_cut() {
+    for dialect in ["", "dialect: sqlite"] {
+        let site = shop();
+        site.connector(&format!("{}\n  {dialect}", remote(Way::Rest, &mock::listen(Way::Rest, site.0.path()))));
+        site.write("cap", "10");
+        let client = site.start().await;
+        for (limit, truncated) in [(9, false), (50, true), (8, false)] {
+            let result = query(&client, &format!("{COUNT_TO_20000} SELECT i FROM n LIMIT {limit}")).await.ok();
+            assert_eq!(result["truncated"], truncated, "{dialect} {result}");
+        }
+        assert_eq!(site.received().matches("CROSS JOIN (SELECT 0 AS n UNION ALL SELECT 1) t1").count(), 2);
+    }
+}

@@ -71,6 +71,8 @@ fn answer(way: Way, folder: &Path, message: &Value, secrets: &str, out: &mut dyn
         "environment" => {
             json!({"columns": ["name", "value"], "rows": std::env::vars().collect::<Vec<_>>()}).to_string()
         }
+        "marked" => json!([{"v": "x".repeat(10_000) + "… [truncated: 70000 characters in total]"}]).to_string(),
+        _ if let Ok(reply) = std::fs::read_to_string(folder.join("reply")) => reply,
         "many" => json!({"columns": ["n"], "rows": (0..500).map(|n| [n]).collect::<Vec<_>>()}).to_string(),
         _ if let Ok(cap) = std::fs::read_to_string(folder.join("cap")) => capped(folder, message, cap.parse().unwrap()),
         "cut" => r#"{"rows": [{"n": 1}], "page": {"has_more": true}}"#.to_owned(),

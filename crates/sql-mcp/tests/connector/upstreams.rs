@@ -1,6 +1,7 @@
 //! What holds on every transport.
 
 use serde_json::json;
+use tests_live::Client;
 
 use crate::gateway::{SECRET, Site, WAYS, assert_fails, query, remote};
 use crate::mock::{self, Way};
@@ -19,6 +20,41 @@ async fn rows_arrive_with_every_digit_and_within_our_limits() {
         let cut = query(&client, "SELECT 'cut'").await.ok();
         assert!(cut["truncated"] == true && cut["note"].as_str().unwrap().starts_with("The upstream cut"), "{cut}");
     }
+}
+
+#[tokio::test]
+async fn a_value_that_is_cut_twice_keeps_its_true_length() {
+    let site = Site::with_mock(Way::Rest, "");
+    let rows = query(&site.start().await, "SELECT 'marked'").await.rows();
+    assert_eq!(rows[0][0].as_str().unwrap().trim_start_matches('x'), "… [truncated: 70000 characters in total]");
+}
+
+#[tokio::test]
+async fn an_upstream_whose_row_limit_cannot_be_tested_is_believed_and_asked_only_once() {
+    let site = Site::with_mock(Way::Rest, "");
+    site.write("reply", &json!(vec![json!({"n": 1}); 10]).to_string());
+    let client = site.start().await;
+    for _ in 0..2 {
+        assert_eq!(query(&client, "SELECT n FROM t").await.ok()["truncated"], false);
+    }
+    assert_eq!(site.received().lines().count(), 3);
+}
+
+#[tokio::test]
+async fn no_mysql_password_hash_comes_through() {
+    let site = Site::with_mock(Way::Rest, "  dialect: mysql");
+    let client = Client::start(site.command().args(["--stdio", "--Databases:0:AllowWritableLogin=true"])).await;
+    let grant = "GRANT USAGE ON *.* TO `u`@`%` IDENTIFIED BY PASSWORD '*5EC2E7'";
+    for reply in [json!([{"Grants": grant}]), json!({"unknown": grant})] {
+        site.write("reply", &reply.to_string());
+        let said = query(&client, "show grants").await.text;
+        assert!(said.contains("GRANT USAGE") && !said.contains("5EC2E7"), "{said}");
+    }
+    site.write("reply", r#"[{"name": "mysql"}]"#);
+    assert_fails(&query(&client, "SELECT * FROM user").await, "Refused");
+    assert!(!site.received().contains("FROM user"));
+    site.write("reply", r#"[{"name": "shop"}]"#);
+    query(&client, "SELECT * FROM user").await.ok();
 }
 
 #[tokio::test]

@@ -13,6 +13,7 @@ pub fn register(live: &mut Suite) {
         dbhub_over_http_on_postgres,
         dbhub_on_sqlite,
         dbhub_on_mysql,
+        dbhub_on_mariadb_shows_no_password_hash,
         server_postgres,
         our_executor_on_postgres,
         our_executor_on_mysql,
@@ -38,6 +39,14 @@ async fn dbhub_on_sqlite(live: &Live) -> Outcome {
 
 async fn dbhub_on_mysql(live: &Live) -> Outcome {
     answers_as_the_database_does(Kind::DbhubStdio, &*live.database("mysql").await?).await
+}
+
+async fn dbhub_on_mariadb_shows_no_password_hash(live: &Live) -> Outcome {
+    let db = live.database("mariadb").await?;
+    let upstream = Upstream::start(Kind::DbhubStdio, &db, &db.reader).await?;
+    let grants = query(&upstream.client().await?, "SHOW GRANTS").await.rows().to_string();
+    assert!(grants.contains("PASSWORD '<secret>'") && !grants.contains("'*"), "{grants}");
+    Ok(())
 }
 
 async fn server_postgres(live: &Live) -> Outcome {
