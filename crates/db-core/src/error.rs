@@ -50,6 +50,8 @@ pub enum Cause {
     Busy,
     /// The login did not pass the audit, whatever the statement.
     Posture,
+    /// A connector's upstream broke down, or its reply cannot be read.
+    Upstream,
     /// The server could not parse the statement.
     Syntax,
     /// The name as the server reports it, qualified or not, without quotes.

@@ -37,7 +37,7 @@ impl Dialect for AnyDialect {
             guard::judge(engine.dialect.rules(), &text).map_err(|refusal| {
                 refusal.with_recovery(format!(
                     "The engine is not known, so a statement must be a plain read on every engine, and on {} this is \
-                     not. Use standard SQL, or ask the operator to set the connector's `dialect`.",
+                     not. Write it more plainly, or ask the operator to set the connector's `dialect`.",
                     engine.title
                 ))
             })?;

@@ -1,6 +1,6 @@
 //! The errors that an upstream's reply can cause. None shows a secret.
 
-use db_core::{Error, ErrorCode};
+use db_core::{Cause, Error, ErrorCode};
 
 use super::secrets::Secrets;
 
@@ -22,4 +22,5 @@ pub fn unreadable(reason: &str, reply: &str, secrets: &Secrets) -> Error {
     let beginning = secrets.excerpt(reply, SHOWN_CHARS);
     let beginning = if beginning.is_empty() { beginning } else { format!(" It begins: {beginning}") };
     Error::new(ErrorCode::QueryFailed, format!("Cannot read the upstream's reply: {reason}.{beginning}"))
+        .with_cause(Cause::Upstream)
 }

@@ -114,6 +114,7 @@ impl Http {
         };
         let body = self.secrets.hide(&String::from_utf8_lossy(&body));
         let error = Error::new(code, format!("The upstream answered {status}: {body}"));
+        let error = if status.is_server_error() { error.with_cause(Cause::Upstream) } else { error };
         Err(if status.is_redirection() { error.with_recovery(NOT_FOLLOWED) } else { error })
     }
 

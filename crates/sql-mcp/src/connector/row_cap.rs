@@ -24,11 +24,13 @@ impl RowCap {
         Self { dialect, most_rows: AtomicUsize::new(most_rows), has_refused: AtomicBool::new(false) }
     }
 
-    /// Whether the upstream returns no more than `rows` rows, whatever it is asked.
+    /// Whether the upstream stops at `rows` rows without a word.
     pub async fn is_reached(&self, rows: usize, upstream: &Upstream, request: &Request<'_>) -> Result<bool> {
         if rows >= self.most_rows.load(Relaxed) {
             let probe = Request { sql: &probe(self.dialect, rows), ..*request };
-            self.most_rows.fetch_max(upstream.read(&probe, None, count).await?, Relaxed);
+            let wanted = request.rows;
+            let counted = upstream.read(&probe, None, move |table| count(&table, wanted)).await?;
+            self.most_rows.fetch_max(counted, Relaxed);
         }
         Ok(rows >= self.most_rows.load(Relaxed))
     }
@@ -44,11 +46,15 @@ impl RowCap {
     }
 }
 
-fn count(table: Table<'_>) -> Result<usize> {
-    match table.columns.as_slice() {
-        [name] if name.eq_ignore_ascii_case(COLUMN) => Ok(table.rows.len()),
-        _ => Err(Error::new(ErrorCode::QueryFailed, "The upstream answered a test of its row limit with other rows.")),
+fn count(table: &Table<'_>, wanted: usize) -> Result<usize> {
+    if !matches!(table.columns.as_slice(), [name] if name.eq_ignore_ascii_case(COLUMN)) {
+        return Err(Error::new(
+            ErrorCode::QueryFailed,
+            "The upstream answered a test of its row limit with other rows.",
+        ));
     }
+    // An upstream that owns up to its limit has no silent one.
+    Ok(if table.cut == Some(true) && table.rows.len() < wanted { usize::MAX } else { table.rows.len() })
 }
 
 /// A query that reads no table and has more than `rows` rows. It overshoots, so that it is seldom needed.

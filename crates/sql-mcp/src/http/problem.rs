@@ -36,6 +36,7 @@ impl From<Error> for Problem {
         let status = match error.code {
             // No other request would fare better.
             _ if matches!(error.cause, Cause::Busy | Cause::Posture) => StatusCode::SERVICE_UNAVAILABLE,
+            QueryFailed if error.cause == Cause::Upstream => StatusCode::BAD_GATEWAY,
             InvalidArgument | WriteNotPermitted | QueryFailed | InvalidCursor | StaleCursor | ResourceLimit
             | UnsupportedType => StatusCode::BAD_REQUEST,
             PermissionDenied => StatusCode::FORBIDDEN,

@@ -101,7 +101,9 @@ impl Routes {
 
     async fn mcp(&self, mut head: Parts, body: Vec<u8>) -> Response {
         // Replies are plain JSON, so a client such as curl need not also ask for event streams.
-        let takes_json = |accept: &HeaderValue| matches!(accept.as_bytes(), b"*/*" | b"application/json");
+        let takes_json = |accept: &HeaderValue| {
+            accept.to_str().is_ok_and(|types| types.contains("*/*") || types.contains("application/json"))
+        };
         if head.headers.get_all(ACCEPT).iter().all(takes_json) {
             head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         }

@@ -19,6 +19,10 @@ impl Environment {
         Some(value.trim_end_matches(['\r', '\n'])).filter(|value| !value.is_empty())
     }
 
+    pub fn has_exactly(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &OsString)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }

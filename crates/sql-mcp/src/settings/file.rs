@@ -7,9 +7,9 @@ use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
-use super::Report;
 use super::sources::is_ours;
 use super::tree::Node;
+use super::{Report, decoded};
 
 pub fn read(path: &Path, tree: &mut Node, report: &mut Report) {
     match std::fs::read(path) {
@@ -19,12 +19,10 @@ pub fn read(path: &Path, tree: &mut Node, report: &mut Report) {
 }
 
 fn parse(name: &str, bytes: &[u8], tree: &mut Node, report: &mut Report) {
-    let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    if lossy {
-        let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
-        return report.problem(format!("{name}, line {line}: this is not valid UTF-8. Save the file as UTF-8."));
-    }
+    let text = match decoded(bytes) {
+        Ok(text) => text,
+        Err(complaint) => return report.problem(format!("{name}, {complaint}.")),
+    };
     // Looser escapes would turn `db\reporting` or `C:\data` into other text without a word.
     let options =
         ParseOptions { allow_missing_commas: false, allow_extended_string_escapes: false, ..Default::default() };

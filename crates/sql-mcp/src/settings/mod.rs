@@ -9,6 +9,7 @@ mod limits;
 mod listener;
 mod network;
 mod sources;
+mod text;
 mod tree;
 
 pub use databases::{Entry, databases, folded};
@@ -17,6 +18,7 @@ pub use limits::{AppLimits, MIN_CONNECT_TIME, limits};
 pub use listener::{Listener, listeners};
 pub use network::{Agent, Network, network, normalized_origin};
 pub use sources::{Sources, load};
+pub use text::decoded;
 
 #[derive(Default)]
 pub struct Report {

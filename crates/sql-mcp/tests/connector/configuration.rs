@@ -51,3 +51,17 @@ async fn a_file_reads_as_people_save_it_and_its_other_blocks_are_left_alone() {
     assert_eq!(query(&site.start().await, "SELECT 'many'").await.rows(), serde_json::json!([[0], [1]]));
     assert!(site.received().contains("x-pin: 007"));
 }
+
+#[tokio::test]
+async fn files_may_be_utf_16_and_another_encoding_is_named_by_its_line() {
+    let site = Site::with_mock(Way::Rest, "");
+    for name in [".env", "fastdata.yaml"] {
+        let path = site.0.path().join(name);
+        let text = format!("\u{feff}{}", std::fs::read_to_string(&path).unwrap());
+        std::fs::write(path, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    }
+    query(&site.start().await, "SELECT 1").await.ok();
+    std::fs::write(site.0.path().join(".env"), b"A=1\nTOKEN=caf\xe9\n").unwrap();
+    let output = site.doctor().await.output;
+    assert!(output.contains(".env file beside it, line 2: this is not valid UTF-8"), "{output}");
+}

@@ -7,7 +7,7 @@ use tokio::process::Command;
 use crate::gateway::{BINARY, Site, assert_fails, query, remote, run};
 use crate::mock::{self, Way};
 
-const COUNT_TO_20000: &str = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)";
+const COUNT_TO_20000: &str = "WITH n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)";
 
 fn shop() -> Site {
     let site = Site::new();

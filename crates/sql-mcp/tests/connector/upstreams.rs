@@ -2,8 +2,9 @@
 
 use serde_json::json;
 use tests_live::Client;
+use tests_live::gateway::Gateway;
 
-use crate::gateway::{SECRET, Site, WAYS, assert_fails, query, remote};
+use crate::gateway::{SECRET, Site, WAYS, assert_fails, query, remote, statement};
 use crate::mock::{self, Way};
 
 #[tokio::test]
@@ -163,6 +164,14 @@ async fn an_upstreams_error_reaches_the_agent_and_no_secret_does() {
         said += &client.log();
         assert!(said.contains("tool=query_database") && !said.contains("hunter2"), "{said}");
     }
+}
+
+#[tokio::test]
+async fn an_unreadable_reply_is_not_the_callers_fault() {
+    let site = Site::with_mock(Way::Rest, "");
+    let gateway = Gateway::start(site.command().arg("--App:Urls=http://127.0.0.1:0")).await;
+    gateway.post("/api/query", statement("SELECT 'nonsense'")).await.problem(502);
+    gateway.post("/api/query", statement("SELECT 'fail'")).await.problem(400);
 }
 
 #[tokio::test]

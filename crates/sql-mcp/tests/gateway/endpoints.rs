@@ -66,7 +66,7 @@ async fn mcp_keeps_no_session_and_answers_in_plain_json() {
         let params =
             json!({"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "t", "version": "0"}});
         let message = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params});
-        let response = gateway.with("Accept", "*/*").post("/mcp", message).await;
+        let response = gateway.with("Accept", "application/json, text/plain, */*").post("/mcp", message).await;
         assert_eq!(response.json()["result"]["protocolVersion"], version);
         assert_eq!(
             (response.header("Mcp-Session-Id"), response.header("Content-Type")),

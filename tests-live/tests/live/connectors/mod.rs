@@ -13,6 +13,7 @@ pub fn register(live: &mut Suite) {
         dbhub_over_http_on_postgres,
         dbhub_on_sqlite,
         dbhub_on_mysql,
+        dbhubs_own_row_limit_marks_only_a_result_that_it_cut,
         dbhub_on_mariadb_shows_no_password_hash,
         server_postgres,
         our_executor_on_postgres,
@@ -39,6 +40,22 @@ async fn dbhub_on_sqlite(live: &Live) -> Outcome {
 
 async fn dbhub_on_mysql(live: &Live) -> Outcome {
     answers_as_the_database_does(Kind::DbhubStdio, &*live.database("mysql").await?).await
+}
+
+async fn dbhubs_own_row_limit_marks_only_a_result_that_it_cut(live: &Live) -> Outcome {
+    let db = live.database("sqlite").await?;
+    let mut upstream = Upstream::start(Kind::DbhubStdio, &db, &db.reader).await?;
+    let (source, tool) =
+        ("[[sources]]\nid = 'db'\ndsn = ", "[[tools]]\nname = 'execute_sql'\nsource = 'db'\nmax_rows = 10");
+    let toml = format!("{source}'{}'\n{tool}\n", upstream::url("sqlite", &db.reader));
+    std::fs::write(upstream.folder.path().join("dbhub.toml"), toml)?;
+    upstream.connector["env"].take();
+    let client = upstream.client().await?;
+    for (limit, truncated) in [(10, false), (11, true)] {
+        let result = query(&client, &format!("SELECT n FROM numbers LIMIT {limit}")).await.ok();
+        assert_eq!((result["rows"].as_array().unwrap().len(), &result["truncated"]), (10, &json!(truncated)));
+    }
+    Ok(())
 }
 
 async fn dbhub_on_mariadb_shows_no_password_hash(live: &Live) -> Outcome {

@@ -23,7 +23,7 @@ pub enum Kind {
 pub struct Upstream {
     /// Its server stops when this is dropped, or when the tests are killed.
     _supervisor: Option<Child>,
-    folder: TempDir,
+    pub folder: TempDir,
     /// The `connector` block. JSON is YAML too.
     pub connector: Value,
 }

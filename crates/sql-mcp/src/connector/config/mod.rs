@@ -13,7 +13,7 @@ use url::Url;
 
 use super::engines;
 use super::secrets::Secrets;
-use crate::settings::Environment;
+use crate::settings::{Environment, decoded};
 use section::Section;
 use variables::Variables;
 
@@ -98,10 +98,11 @@ impl Config {
 }
 
 fn parse(path: &Path) -> Result<yaml_serde::Value, String> {
-    let text = std::fs::read_to_string(path).map_err(|error| format!("It cannot be read as UTF-8 text: {error}."))?;
+    let bytes = std::fs::read(path).map_err(|error| format!("It cannot be read: {error}."))?;
+    let text = decoded(&bytes).map_err(|complaint| format!("On {complaint}."))?;
     let invalid =
         |error| format!("It is not valid YAML: {error}. Indent with spaces, and quote ${{VAR}} within [ ] or {{ }}.");
-    let mut file: yaml_serde::Value = yaml_serde::from_str(text.trim_start_matches('\u{feff}')).map_err(invalid)?;
+    let mut file: yaml_serde::Value = yaml_serde::from_str(&text).map_err(invalid)?;
     file.apply_merge().map_err(invalid)?;
     Ok(file)
 }

@@ -5,11 +5,14 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use crate::connector::secrets::Secrets;
-use crate::settings::Environment;
+use crate::settings::{Environment, decoded};
+
+/// A value, or the variables in it that are not set.
+type Filled = Result<String, Vec<String>>;
 
 pub struct Variables<'a> {
     environment: &'a Environment,
-    file: HashMap<String, String>,
+    file: HashMap<String, Filled>,
     /// Every value that has been filled in.
     pub secrets: Secrets,
 }
@@ -18,43 +21,48 @@ impl<'a> Variables<'a> {
     /// The file need not exist.
     pub fn load(environment: &'a Environment, path: &Path, problems: &mut Vec<String>) -> Self {
         let mut variables = Self { environment, file: HashMap::new(), secrets: Secrets::default() };
-        let outcome = match std::fs::read_to_string(path) {
-            Ok(text) => variables.read(&text),
+        let outcome = match std::fs::read(path) {
+            Ok(bytes) => decoded(&bytes).and_then(|text| variables.read(&text)),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::IsADirectory) => Ok(()),
-            Err(error) => Err(format!("it cannot be read as UTF-8 text: {error}")),
+            Err(error) => Err(format!("nothing can be read: {error}")),
         };
         problems.extend(outcome.err().map(|complaint| format!("In the .env file beside it, {complaint}.")));
         variables
     }
 
     /// Replaces each `${NAME}` and `${NAME:-default}`, or names the variables that are not set.
-    pub fn fill(&mut self, text: &str) -> Result<String, Vec<String>> {
+    pub fn fill(&mut self, text: &str) -> Filled {
         let mut missing = Vec::new();
         let filled = substitute(text, |name, default| match (self.get(name), default) {
-            (Some(value), _) if !value.is_empty() || default.is_none() => {
+            (Ok(value), _) if !value.is_empty() || default.is_none() => {
                 self.secrets.add(&value, &format!("${{{name}}}"));
                 Some(value)
             }
             (_, Some(default)) => Some(default.to_owned()),
-            _ => {
-                missing.push(name.to_owned());
+            (unset, None) => {
+                missing.extend(unset.err().unwrap_or_default());
                 None
             }
         });
         if missing.is_empty() { Ok(filled) } else { Err(missing) }
     }
 
-    fn get(&self, name: &str) -> Option<String> {
-        self.environment.get(name).map(str::to_owned).or_else(|| self.file.get(name).cloned())
+    /// The file's `user` is not the environment's `USER`.
+    fn get(&self, name: &str) -> Filled {
+        let in_file = self.file.get(name);
+        match self.environment.get(name).filter(|_| in_file.is_none() || self.environment.has_exactly(name)) {
+            Some(value) => Ok(value.to_owned()),
+            None => in_file.cloned().unwrap_or_else(|| Err(vec![name.to_owned()])),
+        }
     }
 
     /// The dotenvy crate is not used, since it takes a bare `$` in a password for a variable and drops it.
     fn read(&mut self, text: &str) -> Result<(), String> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let mut rest = text.trim_start();
         while !rest.is_empty() {
             let (line, after_line) = rest.split_once('\n').unwrap_or((rest, ""));
-            if line.starts_with('#') {
+            // Docker and python-dotenv allow a name without a value.
+            if line.starts_with('#') || line.trim_end().chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_')) {
                 rest = after_line.trim_start();
                 continue;
             }
@@ -64,14 +72,8 @@ impl<'a> Variables<'a> {
             let name = written.strip_prefix("export ").unwrap_or(written).trim();
             let start = &rest[written.len() + 1..];
             let (value, after) = value(start).ok_or_else(|| complaint("has a quote that is not closed at its end"))?;
-            let value = if start.trim_start_matches([' ', '\t']).starts_with('\'') {
-                value
-            } else {
-                substitute(&value, |name, default| {
-                    let known = self.get(name).inspect(|value| self.secrets.add(value, &format!("${{{name}}}")));
-                    known.or(default.map(str::to_owned))
-                })
-            };
+            let is_literal = start.trim_start_matches([' ', '\t']).starts_with('\'');
+            let value = if is_literal { Ok(value) } else { self.fill(&value) };
             self.file.insert(name.to_owned(), value);
             rest = after.trim_start();
         }
@@ -126,15 +128,26 @@ mod tests {
     fn from_file(text: &str) -> Result<Variables<'static>, String> {
         let environment = Box::leak(Box::new(Environment::new([("SET".into(), "outside".into())])));
         let mut variables = Variables { environment, file: HashMap::new(), secrets: Secrets::default() };
-        variables.read(text).map(|()| variables)
+        variables.read(&decoded(text.as_bytes())?).map(|()| variables)
     }
 
     #[test]
     fn a_file_reads_as_people_write_it() {
         let text = "\u{feff}# it's a comment\r\nexport A = pa$$word#1 x  # why\r\n\r\nB=\"two\r\nlines\" # c\r\n\
-                    C='${SET}'\r\nD=${SET}/${A}\r\nSET=inside\r\nE=\r\n";
+                    C='${SET}'\r\nD=${SET}/${A}\r\nSET=inside\r\nBARE\r\nE=\r\n";
         let filled = from_file(text).unwrap().fill("${A}|${B}|${C}|${D}|${SET}|${E}|${E:-e}|${F:-f}|$A");
         assert_eq!(filled.unwrap(), "pa$$word#1 x|two\nlines|${SET}|outside/pa$$word#1 x|outside||e|f|$A");
+    }
+
+    #[test]
+    fn a_name_in_the_file_is_not_overruled_by_one_in_another_letter_case() {
+        assert_eq!(from_file("set=inside").unwrap().fill("${set} ${SET} ${Set}").unwrap(), "inside outside outside");
+    }
+
+    #[test]
+    fn a_variable_that_the_file_lacks_is_named_only_where_it_is_needed() {
+        let mut variables = from_file("URL=postgres://u:${PASS}@db/x\nOTHER=${ABSENT}\nA=a").unwrap();
+        assert_eq!((variables.fill("${URL}"), variables.fill("${A}")), (Err(vec!["PASS".into()]), Ok("a".into())));
     }
 
     #[test]

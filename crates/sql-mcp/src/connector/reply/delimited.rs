@@ -116,5 +116,10 @@ fn has_a_header(table: &Table<'_>, sql: &str) -> bool {
     let is_name =
         |name: &str| is_label(name) && name.contains(char::is_alphanumeric) && !name.contains([' ', ';', '|']);
     let evidence = usize::from(table.columns.len() > 1) + usize::from(!table.rows.is_empty());
+    if let [name] = table.columns.as_slice()
+        && name.eq_ignore_ascii_case("error")
+    {
+        return in_sql(name);
+    }
     table.columns.iter().all(|name| in_sql(name) || (evidence > 0 && is_name(name)) || (evidence > 1 && is_label(name)))
 }

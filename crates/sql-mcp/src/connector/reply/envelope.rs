@@ -7,7 +7,7 @@ use super::{Failure, Table, rows};
 
 const ROW_KEYS: [&str; 7] = ["rows", "data", "results", "result", "records", "items", "values"];
 const COLUMN_KEYS: [&str; 3] = ["columns", "fields", "headers"];
-const CUT_KEYS: [&str; 3] = ["truncated", "has_more", "hasMore"];
+const CUT_KEYS: [&str; 5] = ["truncated", "is_truncated", "isTruncated", "has_more", "hasMore"];
 /// Every level is another pass over the text.
 const MAX_DEPTH: usize = 12;
 
@@ -66,7 +66,7 @@ fn reports_failure(raw: &RawValue) -> Result<bool, Failure> {
             || value.get().trim_matches(['[', ']', '{', '}']).trim().is_empty()
     };
     let status = status.and_then(json::string).unwrap_or_default().to_ascii_lowercase();
-    Ok([success, ok].into_iter().flatten().any(|value| value.get() == "false")
+    Ok([success, ok].into_iter().flatten().any(|value| matches!(value.get().trim_matches('"'), "false" | "0"))
         || matches!(status.as_str(), "error" | "fail" | "failed" | "failure")
         || [error, errors].into_iter().flatten().any(|value| !is_blank(value)))
 }
@@ -97,8 +97,8 @@ fn flag_within(raw: &RawValue, rows: Option<&RawValue>, depth: usize) -> Result<
     json::each_member(raw, |key, value| {
         let is_flag = CUT_KEYS.iter().any(|known| known.eq_ignore_ascii_case(&key));
         cut = cut.max(match value.get().trim_matches('"') {
-            "true" | "1" if is_flag => Some(true),
-            "false" | "0" if is_flag => Some(false),
+            "true" | "True" | "yes" | "1" if is_flag => Some(true),
+            "false" | "False" | "0" if is_flag => Some(false),
             _ => flag_within(value, rows, depth + 1)?,
         });
         Ok(())

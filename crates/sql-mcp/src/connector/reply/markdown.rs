@@ -3,16 +3,16 @@
 use db_core::MAX_COLUMNS;
 use db_core::result::Value;
 
-use super::{Failure, Table, remark_cut};
+use super::{Failure, Table, Wanted, remark_cut};
 
 /// `None` when the text has no table.
-pub fn read<'a>(text: &str, wanted_rows: usize) -> Option<Result<Table<'a>, Failure>> {
+pub fn read<'a>(text: &str, wanted: &Wanted<'_>) -> Option<Result<Table<'a>, Failure>> {
     let (mut offset, mut quotes, mut after_blank) = (0, 0, true);
     for (header, rule) in text.split_inclusive('\n').zip(text.lines().skip(1)) {
         // In the middle of other lines, or after an open quote, this could be a cell of CSV.
         let stands_out = header.trim_start().starts_with('|') || (after_blank && !header.contains('"'));
         if quotes % 2 == 0 && stands_out && is_rule(rule) && cells(rule).len() == cells(header).len() {
-            return Some(table(&text[..offset], &text[offset..], wanted_rows));
+            return Some(table(&text[..offset], &text[offset..], wanted));
         }
         offset += header.len();
         quotes += header.matches('"').count();
@@ -21,13 +21,13 @@ pub fn read<'a>(text: &str, wanted_rows: usize) -> Option<Result<Table<'a>, Fail
     None
 }
 
-fn table<'a>(before: &str, text: &str, wanted_rows: usize) -> Result<Table<'a>, Failure> {
+fn table<'a>(before: &str, text: &str, wanted: &Wanted<'_>) -> Result<Table<'a>, Failure> {
     let mut lines = text.split_inclusive('\n');
     let mut table = Table::with_columns(cells(lines.clone().next().unwrap_or_default()))?;
     let mut end: usize = lines.by_ref().take(2).map(str::len).sum();
     for line in lines.take_while(|line| line.contains('|')) {
         end += line.len();
-        if table.has_room(wanted_rows) {
+        if table.has_room(wanted.rows) {
             table.push(cells(line).into_iter().map(Value::text).collect())?;
         }
     }
@@ -35,7 +35,7 @@ fn table<'a>(before: &str, text: &str, wanted_rows: usize) -> Result<Table<'a>, 
     if after.lines().any(|line| line.trim_start().starts_with('|') || line.trim_end().ends_with('|')) {
         return Err(Failure::shape("its Markdown table is broken by other lines, or is not the only one"));
     }
-    table.cut = table.cut.max(remark_cut(before)).max(remark_cut(after));
+    table.cut = table.cut.max(remark_cut(before, wanted.sql)).max(remark_cut(after, wanted.sql));
     Ok(table)
 }
 

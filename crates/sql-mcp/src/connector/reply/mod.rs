@@ -105,7 +105,9 @@ impl Reply {
         let cut = envelope::cut_flag(raw, result.structured_content)?;
         let parts = Parts { structured: result.structured_content, texts, content_type: "", cut };
         if result.is_error == Some(true) {
-            return Err(Failure::Reported(error_message(parts.beginning().unwrap_or_default())));
+            let texts = parts.texts.iter().map(AsRef::as_ref);
+            let texts = texts.chain(parts.structured.filter(|_| parts.texts.is_empty()).map(RawValue::get));
+            return Err(Failure::Reported(texts.map(error_message).collect::<Vec<_>>().join(" ")));
         }
         Ok(parts)
     }
@@ -130,7 +132,10 @@ impl Parts<'_> {
         let mut cut = self.cut;
         if let Some(structured) = self.structured {
             match envelope::read(structured, wanted.rows) {
-                Ok(table) => return Ok(Table { cut: table.cut.max(cut), ..table }),
+                Ok(table) => {
+                    let remarks = self.texts.iter().map(|text| cut_beside_structured(text, wanted));
+                    return Ok(Table { cut: remarks.fold(table.cut.max(cut), Option::max), ..table });
+                }
                 Err(Failure::Shape(_)) if !self.texts.is_empty() => {
                     cut = cut.max(envelope::cut_flag(structured, None)?);
                 }
@@ -146,7 +151,7 @@ impl Parts<'_> {
             match read_text(text, self.content_type, wanted) {
                 Ok(_) if found.is_some() => return Err(Failure::shape("it holds more than one table")),
                 Ok(table) => found = Some(table),
-                Err(Failure::Shape(_)) if self.texts.len() > 1 => cut = cut.max(remark_cut(text)),
+                Err(Failure::Shape(_)) if self.texts.len() > 1 => cut = cut.max(remark_cut(text, wanted.sql)),
                 Err(failure) => return Err(failure),
             }
         }
@@ -169,20 +174,30 @@ fn read_text<'a>(text: &'a str, content_type: &str, wanted: &Wanted<'_>) -> Resu
         None => Err(Failure::shape("it is empty")),
         Some('{' | '[') => envelope::read(serde_json::from_str(text).map_err(json::invalid)?, wanted.rows),
         Some('<') => Err(Failure::shape("it is HTML or XML")),
-        Some(_) => markdown::read(text, wanted.rows).unwrap_or_else(|| delimited::read(text, None, wanted)),
+        Some(_) => markdown::read(text, wanted).unwrap_or_else(|| delimited::read(text, None, wanted)),
     }
 }
 
-/// Whether text beside a table says that rows are missing.
-fn remark_cut(remark: &str) -> Option<bool> {
+/// Such text may repeat the rows in any form, so it counts only as a table or as one line of prose.
+fn cut_beside_structured(text: &str, wanted: &Wanted<'_>) -> Option<bool> {
+    match read_text(text, "", wanted) {
+        Ok(copy) => copy.cut,
+        Err(_) if text.trim().contains(['\n', '{', '\'', '"']) => None,
+        Err(_) => remark_cut(text, wanted.sql),
+    }
+}
+
+/// Whether text beside a table says that rows are missing. A copy of the statement says nothing.
+fn remark_cut(remark: &str, sql: &str) -> Option<bool> {
     if let Ok(raw) = serde_json::from_str(remark) {
         return envelope::cut_flag(raw, None).ok()?;
     }
-    let remark = remark.to_ascii_lowercase();
+    let remark = remark.replace(sql, "").to_ascii_lowercase();
     let affirms = |word: &str| {
         remark.match_indices(word).any(|(at, _)| {
             let value = remark[at + word.len()..].trim_start_matches([' ', ':', '=', '"', '*', '`']);
-            !remark[..at].ends_with("not ") && !["false", "no"].iter().any(|no| value.starts_with(no))
+            !["not ", "no "].iter().any(|no| remark[..at].ends_with(no))
+                && !["false", "no"].iter().any(|no| value.starts_with(no))
         })
     };
     ["truncated", "has_more", "more rows"].into_iter().any(affirms).then_some(true)

@@ -2,10 +2,12 @@ use serde_json::{Value as Json, json};
 
 use super::*;
 
+const SQL: &str = "SELECT total, \"my name\" FROM t WHERE truncated";
+
 /// The table as `[columns, rows, cut]`, with values as an agent gets them.
 fn outcome(reply: &Reply, rows: usize) -> Result<Json, Failure> {
     let parts = reply.parts()?;
-    let table = parts.table(&Wanted { rows, sql: "SELECT total, \"my name\" FROM t" })?;
+    let table = parts.table(&Wanted { rows, sql: SQL })?;
     let cell = |value: &Value<'_>| {
         let mut json = Vec::new();
         value.write_json(&mut json, usize::MAX);
@@ -94,6 +96,7 @@ fn a_flag_outside_the_rows_marks_a_cut_and_a_column_of_that_name_does_not() {
     reads(r#"{"rows": [], "has_more": false}"#, json!([[], [], false]));
     for text in [
         r#"{"truncated": true, "data": {"rows": [], "truncated": false}}"#,
+        r#"{"rows": [], "is_truncated": "True"}"#,
         r#"{"rows": [], "meta": [{"has_more": true}]}"#,
     ] {
         reads(text, json!([[], [], true]));
@@ -102,6 +105,23 @@ fn a_flag_outside_the_rows_marks_a_cut_and_a_column_of_that_name_does_not() {
     assert_eq!(tool(r#"{"structuredContent": {"rows": []}, "_meta": {"truncated": true}}"#), Ok(json!([[], [], true])));
     reads("|a|\n|-|\n\n(output truncated)", json!([["a"], [], true]));
     reads("|a|\n|-|\n\ntruncated: false", json!([["a"], [], false]));
+    reads(&format!("Result of {SQL}:\n\n|a|\n|-|"), json!([["a"], [], false]));
+    reads("|a|\n|-|\n\nNo more rows.", json!([["a"], [], false]));
+}
+
+#[test]
+fn text_beside_structured_rows_can_mark_a_cut_but_not_by_repeating_them() {
+    let rows = json!([{"truncated": true}]);
+    for (text, cut) in [
+        (json!({"rows": rows, "has_more": true}).to_string(), true),
+        ("Results truncated to 1 row.".to_owned(), true),
+        (rows.to_string(), false),
+        (rows[0].to_string(), false),
+        ("[{'truncated': True}]".to_owned(), false),
+    ] {
+        let result = json!({"structuredContent": {"result": rows}, "content": [{"type": "text", "text": text}]});
+        assert_eq!(tool(&result.to_string()), Ok(json!([["truncated"], [[true]], cut])), "{text}");
+    }
 }
 
 #[test]
@@ -109,12 +129,15 @@ fn a_failure_is_reported_in_the_upstreams_words_even_beside_rows() {
     for text in [
         r#"{"success": false, "error": "no such table", "rows": []}"#,
         r#"{"data": {"success": false, "message": "no such table", "rows": []}}"#,
+        r#"{"success": 0, "message": "no such table", "data": []}"#,
         r#"{"status": "error", "detail": "no such table"}"#,
     ] {
         assert_eq!(body(text), Err(Failure::Reported("no such table".into())), "{text}");
     }
     let error = tool(r#"{"isError": true, "content": [{"type": "text", "text": "a,b\n1,2"}]}"#);
     assert_eq!(error, Err(Failure::Reported("a,b\n1,2".into())));
+    let error = tool(r#"{"isError": true, "content": [{"text": "Failed:"}, {"text": "no such table"}]}"#);
+    assert_eq!(error, Err(Failure::Reported("Failed: no such table".into())));
 }
 
 #[test]
@@ -153,6 +176,7 @@ fn anything_else_is_refused() {
         "null",
         "Something went wrong",
         "Error: no such table\nat line 1",
+        "ERROR\nno such table",
         "Sorry, it failed.\nPlease, retry",
         "<html>\n<b>502</b>",
         r#"{"n": 1}"#,
