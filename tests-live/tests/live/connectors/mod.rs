@@ -50,6 +50,7 @@ async fn dbhubs_own_row_limit_marks_only_a_result_that_it_cut(live: &Live) -> Ou
     let toml = format!("{source}'{}'\n{tool}\n", upstream::url("sqlite", &db.reader));
     std::fs::write(upstream.folder.path().join("dbhub.toml"), toml)?;
     upstream.connector["env"].take();
+    upstream.connector["args"].as_array_mut().unwrap().push("--config=dbhub.toml".into());
     let client = upstream.client().await?;
     for (limit, truncated) in [(10, false), (11, true)] {
         let result = query(&client, &format!("SELECT n FROM numbers LIMIT {limit}")).await.ok();
