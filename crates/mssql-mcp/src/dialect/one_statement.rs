@@ -2,6 +2,9 @@
 //!
 //! None can begin inside parentheses, so this walks the outermost level. Most begin with a reserved word that the
 //! guard refuses anywhere. The rest look like a part of the query, and are told apart by what came before them.
+//!
+//! Standard forms that T-SQL lacks (RECURSIVE, MATERIALIZED, LATERAL, a lone FETCH FIRST) pass. They make the whole batch
+//! a syntax error, and a connector whose engine is not known must get them through this guard.
 
 use db_core::Result;
 use db_core::guard::{Reason, Token, TokenKind, Tokens};
@@ -60,12 +63,14 @@ pub fn require(tokens: &Tokens<'_>) -> Result<()> {
 fn main_query(tokens: &Tokens<'_>) -> usize {
     let mut index = 0;
     while tokens.at(index).is(if index == 0 { "WITH" } else { "," }) {
-        index += 2;
+        let is_recursive = tokens.has_phrase(index, "WITH RECURSIVE") && !tokens.at(index + 2).is_any(&["AS", "("]);
+        index += 2 + usize::from(is_recursive);
         if tokens.at(index).is("(") {
             index = tokens.after(index);
         }
-        if tokens.has_phrase(index, "AS (") {
-            index = tokens.after(index + 1);
+        let openings = ["AS (", "AS MATERIALIZED (", "AS NOT MATERIALIZED ("];
+        if let Some(words) = openings.iter().position(|opening| tokens.has_phrase(index, opening)) {
+            index = tokens.after(index + words + 1);
         }
     }
     index
@@ -99,9 +104,13 @@ impl Walk<'_> {
         } else if token.is_any(UNRESERVED_OPENERS) {
             let ends_query = next.text.is_empty() && !token.is_any(&["THROW", "GO"]);
             self.is_complete() && !next.is_any(AFTER_AN_ALIAS) && !ends_query
+        } else if token.is("FETCH") {
+            // After OFFSET it is consumed with its ROWS. No cursor's FETCH has a count.
+            let count = self.tokens.at(self.index + 2);
+            !(is_fetch_clause(self.tokens, self.index)
+                && (matches!(count.kind, TokenKind::Number | TokenKind::Parameter) || count.is_any(&["ROW", "ROWS"])))
         } else {
-            // The FETCH of a paging clause is consumed with its ROWS.
-            token.is_any(&["USE", "FETCH", ":"])
+            token.is_any(&["USE", ":"])
         }
     }
 
@@ -109,11 +118,11 @@ impl Walk<'_> {
     fn group_is_statement(&self) -> bool {
         let at = |index| self.tokens.at(index);
         let head = (self.index..).find(|&index| !at(index).is("(")).unwrap_or(self.index);
-        let holds_query = |open| {
-            let after = at(self.tokens.after(open));
-            after.is_any(SET_OPERATORS) || after.is_any(&["ORDER", "FOR", "OPTION"])
-        };
+        let after = |open| at(self.tokens.after(open));
+        let holds_query = |open| after(open).is_any(SET_OPERATORS) || after(open).is_any(&["ORDER", "FOR", "OPTION"]);
+        let has_alias = after(self.index).name().is_some() && !holds_query(self.index);
         at(head).is("SELECT")
+            && !(has_alias && self.tokens.before(self.index).is("LATERAL"))
             && match self.expect {
                 _ if self.is_formatted => true,
                 Expect::Query | Expect::Operand => false,

@@ -8,7 +8,7 @@ const GRAMMAR: &[(char, &str)] = &[
     (
         'R',
         "%Q|%Q|%Q|%Q %O|%Q %O|;WITH c AS (%Q) %Q|WITH c (a) AS (%Q), d AS (%Q) %Q %O|WITH XMLNAMESPACES ('u' AS p) %Q|\
-           WITH c AS (%Q) (%Q)|%Q;",
+           WITH c AS (%Q) (%Q)|%Q;|WITH recursive AS (%Q) %Q|WITH RECURSIVE c AS MATERIALIZED (%Q) %Q",
     ),
     (
         'Q',
@@ -37,7 +37,7 @@ const GRAMMAR: &[(char, &str)] = &[
         'T',
         "t|dbo.t x|db..t AS x|t WITH (NOLOCK)|(%Q) x|(%Q) AS x (a)|%T JOIN %T ON %C|%T INNER MERGE JOIN t ON %C|%T, %T|\
            %T CROSS APPLY (%Q) y|%T OUTER APPLY f((SELECT 1), %E)|(VALUES (1)) v (a)|t FOR SYSTEM_TIME ALL|\
-           t TABLESAMPLE (5 ROWS)|t PIVOT (SUM(a) FOR b IN ([1])) p",
+           t TABLESAMPLE (5 ROWS)|t PIVOT (SUM(a) FOR b IN ([1])) p|lateral|t, LATERAL (%Q)",
     ),
     (
         'O',
@@ -49,7 +49,7 @@ const GRAMMAR: &[(char, &str)] = &[
 
 const STATEMENTS: &str = "SELECT 2|(SELECT 2)|((SELECT 2))|((SELECT 2) UNION SELECT 3)|(SELECT 2) UNION SELECT 3|\
     ((SELECT 2)) ORDER BY 1|WITH w AS (SELECT 2) (SELECT 3)|DELETE t|INTO t|EXEC p|USE hint|USE hint (SELECT 2)|\
-    FETCH next|FETCH c|FETCH NEXT FROM c|THROW|THROW 50000, 'x', 1|RECEIVE * FROM q|RECEIVE a FROM q|\
+    FETCH next|FETCH first (SELECT 2)|FETCH next rows:|FETCH c|FETCH NEXT FROM c|THROW|THROW 50000, 'x', 1|RECEIVE * FROM q|RECEIVE a FROM q|\
     RECEIVE TOP (1) a FROM q|SEND ON CONVERSATION @@spid|SEND ON CONVERSATION 'x'|GET CONVERSATION GROUP @@x FROM q|\
     MOVE CONVERSATION 'a' TO 'b'|END CONVERSATION 'a'|ENABLE TRIGGER a ON t|DISABLE TRIGGER ALL ON t|x:|\
     MERGE t USING s ON 1 = 1 WHEN MATCHED THEN DELETE;|\nGO\np|\nGO\n(SELECT 2)|\nGO\np 1|RENAME OBJECT a TO b|\

@@ -72,3 +72,23 @@ impl Dialect for AnyDialect {
         Err(needs_dialect("The audit"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn standard_sql_passes_though_one_engine_lacks_it() {
+        for sql in [
+            "WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 5) SELECT n FROM up",
+            "SELECT a FROM t LEFT JOIN LATERAL (SELECT b FROM u WHERE u.a = t.a LIMIT 1) x ON true",
+            "SELECT a FROM t ORDER BY a FETCH FIRST 5 ROWS ONLY",
+            "SELECT a FROM t ORDER BY a NULLS LAST LIMIT 5 OFFSET 10",
+            "SELECT count(*) FILTER (WHERE a > 1), EXTRACT(YEAR FROM day), b::text FROM t JOIN u USING (a)",
+            "SELECT a FROM t WHERE day > DATE '2024-01-01' - INTERVAL '1' DAY AND b IS DISTINCT FROM (SELECT 1)",
+            "SELECT sum(a) OVER w FROM t WINDOW w AS (ORDER BY a)",
+        ] {
+            assert_eq!(AnyDialect.check(sql, &Parameters::default()).err(), None, "{sql}");
+        }
+    }
+}
