@@ -1,7 +1,7 @@
 //! Keeps an agent from the passwords in the system catalogue, all of which `pg_read_all_data` may read.
 
-use db_core::Result;
 use db_core::guard::{Reason, Tokens};
+use db_core::{Error, Result};
 
 const SYSTEM_SCHEMAS: &[&str] = &["pg_catalog", "information_schema", "pg_toast"];
 
@@ -13,10 +13,26 @@ const RELATIONS: &[(&[&str], &str)] = &[
         "information_schema.user_mappings",
     ),
     (&["pg_subscription", "pg_toast_6100"], "pg_stat_subscription"),
+    (&["pg_statistic", "pg_toast_2619"], "pg_stats"),
 ];
 
 /// These take the name of what they read as a value.
 const DUMPS: &[&str] = &["table_to_xml", "table_to_xml_and_xmlschema", "schema_to_xml", "schema_to_xml_and_xmlschema"];
+
+/// Gives a row if `pg_stats` shows this login samples of a column that holds passwords.
+pub const PASSWORD_SAMPLES: &str = include_str!("sql/password_samples.sql");
+
+/// `pg_stats` is harmless to most logins, so the session asks the server before it runs such a statement.
+pub fn names_statistics(sql: &str) -> bool {
+    words(sql).any(|word| word.eq_ignore_ascii_case("pg_stats"))
+}
+
+pub fn statistics_refusal() -> Error {
+    Reason::Credentials.refuse("pg_stats").with_recovery(
+        "Compute the figures from the table itself. To open pg_stats, the operator can grant this login SELECT on \
+         the application's schemas in place of pg_read_all_data.",
+    )
+}
 
 pub fn refuse(tokens: &Tokens<'_>) -> Result<()> {
     for (index, token) in tokens.all().iter().enumerate() {
@@ -32,6 +48,10 @@ pub fn refuse(tokens: &Tokens<'_>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
 }
 
 fn is_among(names: &[&str], name: &str) -> bool {
@@ -53,7 +73,6 @@ fn may_be_system_relation(tokens: &Tokens<'_>, index: usize) -> bool {
 fn names_a_users_object(tokens: &Tokens<'_>, index: usize) -> bool {
     let is_whole = tokens.at(index + 1).is(",") || tokens.has_phrase(index + 1, ": : regclass ,");
     let Some(text) = tokens.at(index).text.strip_prefix('\'').filter(|_| is_whole) else { return false };
-    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
     text.starts_with(|c: char| c.is_alphabetic() || matches!(c, '_' | '"'))
-        && !words.any(|word| is_among(SYSTEM_SCHEMAS, word) || replacement(word).is_some())
+        && !words(text).any(|word| is_among(SYSTEM_SCHEMAS, word) || replacement(word).is_some())
 }

@@ -2,10 +2,11 @@
 
 mod audit;
 mod catalog;
-mod credentials;
+pub mod credentials;
 mod guard;
 mod lexer;
 mod quote;
+mod sources;
 pub mod transaction;
 pub mod types;
 

@@ -89,7 +89,7 @@ impl ServerError {
     fn cause(&self) -> Cause {
         let name = |before: &str| {
             let rest = self.message.strip_prefix(before)?;
-            Some(rest.split(" does not exist").next()?.replace('"', ""))
+            Some(rest.split(" does not exist").next()?.split(" specified in USING").next()?.replace('"', ""))
         };
         match self.state.as_str() {
             "42601" => Some(Cause::Syntax),

@@ -85,7 +85,11 @@ async fn a_name_in_two_schemas_or_two_letter_cases_must_be_told_apart(db: &Db) -
     assert_eq!(each(&old["foreignKeys"], "referencedSchema"), json!(["public"]));
     assert_eq!(describe(&client, "Invoice").await["columns"][0]["name"], "capital");
     assert_eq!(describe(&client, "invoice").await["columns"][0]["name"], "id");
-    for (sql, quoted) in [("SELECT * FROM Album", r#""Album""#), (r#"SELECT AlbumId FROM "Album""#, r#""AlbumId""#)] {
+    for (sql, quoted) in [
+        ("SELECT * FROM Album", r#""Album""#),
+        (r#"SELECT AlbumId FROM "Album""#, r#""AlbumId""#),
+        ("SELECT 1 FROM invoice a JOIN invoice b USING (customerid)", "mean customer_id"),
+    ] {
         let said = client.query(sql).await.error("object_not_found");
         assert!(said.contains(quoted), "{said}");
     }

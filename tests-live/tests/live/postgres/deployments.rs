@@ -14,6 +14,7 @@ pub fn tests() -> Vec<Test<Db>> {
         a_standby_is_read_like_a_primary,
         a_unix_socket_carries_statements_and_cancels,
         each_password_method_works_and_tls_is_never_given_up_unasked,
+        money_is_read_again_after_the_server_changes_its_locale,
         a_full_server_says_so_and_is_used_once_it_has_room,
     ]
 }
@@ -65,6 +66,16 @@ async fn each_password_method_works_and_tls_is_never_given_up_unasked(db: &Db) -
     let demanding = db.client_as(&db.reader.with("SSL_MODE", "require")).await;
     assert_mentions(&demanding.query("SELECT 1").await.error("connection_failed"), "SSL_MODE");
     Ok(())
+}
+
+async fn money_is_read_again_after_the_server_changes_its_locale(db: &Db) -> Outcome {
+    let db = &db.on_private_server().await?;
+    let client = db.client().await;
+    assert_works(db, &client).await;
+    db.execute_for(&db.reader, &["ALTER SYSTEM SET lc_monetary = 'POSIX'", "SELECT pg_reload_conf()"]).await?;
+    let sql = "SELECT 1.5::money, current_setting('lc_monetary')";
+    let is_read = async || Ok(client.query(sql).await.json()["rows"] == json!([[1.5, "POSIX"]]));
+    eventually("money is read in the new locale", is_read).await
 }
 
 async fn a_full_server_says_so_and_is_used_once_it_has_room(db: &Db) -> Outcome {

@@ -10,6 +10,7 @@ pub fn tests() -> Vec<Test<Db>> {
         a_string_parameter_takes_its_type_from_where_it_stands,
         show_explain_and_odd_results_work,
         a_column_named_like_a_refused_function_can_be_read,
+        statistics_are_refused_only_to_a_login_that_would_see_passwords_in_them,
         an_error_after_some_rows_gives_no_rows_and_has_its_position,
         a_function_can_neither_write_nor_leave_anything_in_the_session,
         the_roles_own_settings_change_neither_the_guard_nor_a_value,
@@ -72,6 +73,22 @@ async fn a_column_named_like_a_refused_function_can_be_read(db: &Db) -> Outcome 
     let refusal = client.query(format!("SELECT hits.http {from}")).await.error("write_not_permitted");
     assert_mentions(&refusal, "without the table");
     assert_eq!(client.query(format!("SELECT http {from}")).await.rows(), json!([[1]]));
+    db.execute("CREATE VIEW hits AS SELECT 'abc' AS http, 2 AS share").await?;
+    db.grant_read().await?;
+    assert_eq!(client.query("SELECT substring(h.http FOR share) FROM hits h").await.rows(), json!([["ab"]]));
+    Ok(())
+}
+
+async fn statistics_are_refused_only_to_a_login_that_would_see_passwords_in_them(db: &Db) -> Outcome {
+    let reads_all = db.new_login().await?;
+    db.execute_for(&reads_all, &["GRANT pg_read_all_data TO {user}", "ANALYZE pg_authid, one_row"]).await?;
+    let (reads_all, reader) = (db.client_as(&reads_all).await, db.client().await);
+    for sql in ["SELECT histogram_bounds FROM pg_catalog.PG_STATS", "SELECT table_to_xml('pg_stats', true, true, '')"] {
+        assert_mentions(&reads_all.query(sql).await.error("write_not_permitted"), "pg_read_all_data");
+    }
+    assert_works(db, &reads_all).await;
+    let sql = "SELECT tablename FROM pg_stats WHERE tablename IN ('pg_authid', 'one_row')";
+    assert_eq!(reader.query(sql).await.rows(), json!([["one_row"]]));
     Ok(())
 }
 

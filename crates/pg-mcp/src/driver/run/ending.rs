@@ -28,6 +28,8 @@ impl PgSession {
         let (locale, digits, encoding) = (self.shown().await?, self.shown().await?, self.shown().await?);
         let may_hold_floats = columns.iter().any(|column| matches!(column.kind, Kind::Float | Kind::Unknown));
         if locale != self.money_locale && fields.iter().any(|field| field.oid == types::MONEY) {
+            // A reload of the server's settings has the same effect, and only a new connection learns those.
+            self.stage = Stage::Broken;
             Err(Error::changed_setting("lc_monetary"))
         } else if may_hold_floats && digits.parse().is_ok_and(|digits: i8| digits < 1) {
             Err(Error::changed_setting("extra_float_digits"))

@@ -2,7 +2,7 @@
 
 mod columns;
 mod ending;
-mod facts;
+mod lookup;
 
 use std::collections::HashMap;
 use std::io;
@@ -21,7 +21,7 @@ use super::request::Request;
 use super::socket::Socket;
 use super::wire::{Wire, malformed};
 use crate::config::Config;
-use crate::dialect::transaction;
+use crate::dialect::{credentials, transaction};
 
 /// Most statements that we stop reading are about to end, and waiting this long is cheaper than a cancel.
 const FIRST_CANCEL_AFTER: Duration = Duration::from_millis(10);
@@ -129,6 +129,9 @@ impl PgSession {
         let row_limit = sink.rows_wanted().filter(|_| sql.is_plain_scan()).and_then(|rows| i32::try_from(rows).ok());
         let backstop = statement.backstop().min(self.time_limit);
         let prepare = transaction::prepare(Some(backstop), self.server_watches_us, &self.config.settings);
+        if credentials::names_statistics(sql.text()) {
+            self.refuse_password_samples(&prepare).await?;
+        }
         let mut request = Request::new(&prepare, sql, row_limit);
         self.begin(&request).await?;
         let (mut fields, mut columns, mut rows) = (Vec::new(), Vec::new(), 0);
@@ -168,7 +171,7 @@ impl PgSession {
             fields.iter().map(|field| field.oid).filter(|&oid| self.type_name(oid).is_none()).collect();
         if !unnamed.is_empty() {
             // The sink has rows by now, so the statement must not be tried again.
-            self.look_up_types(&unnamed, request.prepare).await.map_err(|error| error.with_cause(Cause::Other))?;
+            self.learn_types(&unnamed, request.prepare).await.map_err(|error| error.with_cause(Cause::Other))?;
             sink.columns(self.columns(&fields))?;
         }
         Ok(())
