@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use db_core::{Connector, Error, Result, Session};
@@ -13,7 +13,7 @@ use rusqlite::limits::Limit;
 use rusqlite::{Connection, OpenFlags};
 
 use super::run::SqliteSession;
-use super::{authorize, error};
+use super::{authorize, error, math};
 use crate::dialect;
 
 /// SQLite builds each value whole in memory.
@@ -22,7 +22,17 @@ pub const MAX_VALUE_BYTES: i32 = 256 << 20;
 const BUSY_WAIT: Duration = Duration::from_millis(50);
 
 pub struct SqliteConnector {
-    pub path: PathBuf,
+    path: PathBuf,
+}
+
+impl SqliteConnector {
+    /// The file may yet appear, so its absence is only a warning.
+    pub fn new(path: PathBuf) -> Self {
+        if let Err(problem) = Stamp::of(&path) {
+            tracing::warn!("{problem}");
+        }
+        Self { path }
+    }
 }
 
 #[async_trait]
@@ -41,7 +51,8 @@ impl Connector for SqliteConnector {
 pub struct OpenFile {
     pub connection: Connection,
     path: PathBuf,
-    identity: Option<(u64, u64)>,
+    stamp: Stamp,
+    is_new: bool,
     /// Lifts the authorizer for BEGIN and ROLLBACK.
     own_statement: Arc<AtomicBool>,
     /// The schema version whose views are resolved.
@@ -50,12 +61,7 @@ pub struct OpenFile {
 
 impl OpenFile {
     fn open(path: PathBuf) -> Result<Self> {
-        match std::fs::metadata(&path) {
-            Ok(metadata) if metadata.is_file() => {}
-            Ok(_) => return Err(error::unavailable(&path, &"it is not a file")),
-            Err(reason) => return Err(error::unavailable(&path, &reason)),
-        }
-        let (identity, own_statement) = (identity(&path), Arc::new(AtomicBool::new(false)));
+        let (stamp, own_statement) = (Stamp::of(&path)?, Arc::new(AtomicBool::new(false)));
         let is_own = own_statement.clone();
         let open = || {
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -65,6 +71,7 @@ impl OpenFile {
             connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
             connection.execute_batch(dialect::SET_UP)?;
+            math::register(&connection)?;
             connection.authorizer(Some(move |asked: AuthContext<'_>| {
                 let allowed = is_own.load(Ordering::Relaxed) || authorize::is_reading(asked.action);
                 if allowed { Authorization::Allow } else { Authorization::Deny }
@@ -72,7 +79,7 @@ impl OpenFile {
             Ok(connection)
         };
         let connection = open().map_err(|reason: rusqlite::Error| error::unavailable(&path, &reason))?;
-        Ok(Self { connection, path, identity, own_statement, resolved: None })
+        Ok(Self { connection, path, stamp, is_new: true, own_statement, resolved: None })
     }
 
     pub fn run_own(&self, sql: &'static str) -> rusqlite::Result<()> {
@@ -96,20 +103,32 @@ impl OpenFile {
         Ok(())
     }
 
-    /// False once the file is deleted or another is moved into its place, when we would go on reading the old one.
-    pub fn is_current(&self) -> bool {
-        identity(&self.path) == self.identity
+    /// SQLite would go on reading a file that is deleted or moved away, and its cache of one that is copied over.
+    /// One that has just been opened always passes, or a busy writer would fail every call.
+    pub fn is_current(&mut self) -> bool {
+        std::mem::take(&mut self.is_new) || Stamp::of(&self.path).is_ok_and(|stamp| stamp == self.stamp)
     }
 }
 
-#[cfg(unix)]
-fn identity(path: &Path) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    std::fs::metadata(path).ok().map(|metadata| (metadata.dev(), metadata.ino()))
+/// Differs once the path leads to other content.
+#[derive(PartialEq)]
+struct Stamp {
+    modified: Option<SystemTime>,
+    /// Windows does not let another file take an open database's place.
+    #[cfg(unix)]
+    inode: u64,
 }
 
-/// Windows does not let an open database be replaced.
-#[cfg(not(unix))]
-fn identity(_: &Path) -> Option<(u64, u64)> {
-    None
+impl Stamp {
+    fn of(path: &Path) -> Result<Self> {
+        let metadata = std::fs::metadata(path).map_err(|reason| error::unavailable(path, &reason))?;
+        if !metadata.is_file() {
+            return Err(error::unavailable(path, &"it is not a file"));
+        }
+        Ok(Self {
+            modified: metadata.modified().ok(),
+            #[cfg(unix)]
+            inode: std::os::unix::fs::MetadataExt::ino(&metadata),
+        })
+    }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use db_core::guard::CheckedSql;
 use db_core::{Cause, Error, ErrorCode};
-use rusqlite::ErrorCode as Sqlite;
+use rusqlite::{ErrorCode as Sqlite, ffi};
 
 use super::connect::MAX_VALUE_BYTES;
 
@@ -12,7 +12,7 @@ const SYNTAX_ERRORS: [&str; 3] = ["syntax error", "unrecognized token", "incompl
 
 pub fn unavailable(path: &Path, reason: &dyn std::fmt::Display) -> Error {
     Error::new(ErrorCode::DatabaseUnavailable, format!("Cannot open {}: {reason}.", path.display()))
-        .with_recovery("The operator should check the path. The file is never created.")
+        .with_recovery("The operator should check the path, and write it in full, with no `~`. It is never created.")
 }
 
 pub fn of_statement(error: rusqlite::Error, sql: &CheckedSql) -> Error {
@@ -21,13 +21,17 @@ pub fn of_statement(error: rusqlite::Error, sql: &CheckedSql) -> Error {
         rusqlite::Error::SqliteFailure(failure, message) => (failure, message.unwrap_or(failure.to_string()), None),
         other => return Error::new(ErrorCode::QueryFailed, other.to_string()),
     };
-    let name = |before: &str| Some(message.strip_prefix(before)?.split(" - should").next()?.replace('"', ""));
+    let name = |before: &str| {
+        Some(message.strip_prefix(before)?.split(" - should").next()?.split(" - column not").next()?.replace('"', ""))
+    };
     let cause = (name("no such table: ").map(Cause::UnknownTable))
-        .or(name("no such column: ").map(Cause::UnknownColumn))
+        .or(name("no such column: ").or(name("cannot join using column ")).map(Cause::UnknownColumn))
         .or(name("no such function: ").map(|_| Cause::UnknownFunction))
         .or(SYNTAX_ERRORS.iter().any(|words| message.contains(words)).then_some(Cause::Syntax))
         .unwrap_or_default();
+    let remedy = remedy_for_the_file(failure.extended_code.get());
     let code = match failure.code {
+        _ if remedy.is_some() => ErrorCode::DatabaseUnavailable,
         // rusqlite cannot show the authorizer a name that is not valid UTF-8, and denies it.
         Sqlite::AuthorizationForStatementDenied if message.contains(char::REPLACEMENT_CHARACTER) => {
             ErrorCode::UnsupportedType
@@ -47,12 +51,27 @@ pub fn of_statement(error: rusqlite::Error, sql: &CheckedSql) -> Error {
             "Work on less data at once. No value may be larger than {} MiB.",
             MAX_VALUE_BYTES >> 20
         )),
-        ErrorCode::DatabaseUnavailable => {
-            error.with_recovery("The operator should check that the path names a whole, unencrypted SQLite database.")
-        }
+        ErrorCode::DatabaseUnavailable => error.with_recovery(
+            remedy.unwrap_or("The operator should check that the path names a whole, unencrypted SQLite database."),
+        ),
         ErrorCode::UnsupportedType => {
             error.with_recovery("That name is not valid UTF-8. Select the other columns by name, or have it renamed.")
         }
         _ => error.with_cause(cause),
+    }
+}
+
+/// Where SQLite would have to write before it could read anything, which its message blames on the statement.
+fn remedy_for_the_file(extended_code: i32) -> Option<&'static str> {
+    match extended_code {
+        ffi::SQLITE_READONLY_ROLLBACK | ffi::SQLITE_READONLY_RECOVERY => Some(
+            "A writer stopped in mid-transaction. The operator should read the file once with a program that may \
+             write to it, such as sqlite3, which repairs it.",
+        ),
+        ffi::SQLITE_READONLY_DIRECTORY | ffi::SQLITE_READONLY_CANTINIT | ffi::SQLITE_CANTOPEN => Some(
+            "A database in WAL mode needs its -wal and -shm files beside it. The operator should make its folder \
+             writable, or run PRAGMA journal_mode = DELETE on it.",
+        ),
+        _ => None,
     }
 }

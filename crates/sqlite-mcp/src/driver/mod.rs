@@ -4,6 +4,7 @@ mod authorize;
 mod connect;
 mod decode;
 mod error;
+mod math;
 mod run;
 
 pub use connect::SqliteConnector;

@@ -26,8 +26,7 @@ impl Session for SqliteSession {
     async fn run(&mut self, statement: &Statement, sink: &Sink, stop: &Stop) -> Result<()> {
         let mut file = self
             .0
-            .take()
-            .filter(OpenFile::is_current)
+            .take_if(OpenFile::is_current)
             .ok_or_else(|| Error::connection_lost("the file was replaced").with_cause(Cause::StaleConnection))?;
         let interrupt = file.connection.get_interrupt_handle();
         let (sql, sink, stopped) = (statement.sql.clone(), sink.clone(), stop.clone());
@@ -107,7 +106,8 @@ fn stream(connection: &Connection, sql: &CheckedSql, sink: &Sink) -> Result<()> 
     let declared: Vec<_> = statement.columns().collect();
     let mut columns: Vec<_> =
         declared.iter().map(|column| types::column(column.name(), column.decl_type().unwrap_or_default()).0).collect();
-    let expressions: Vec<_> = (0..columns.len()).filter(|&index| declared[index].decl_type().is_none()).collect();
+    let origins = statement.columns_with_metadata().map(|column| column.origin_name().is_some());
+    let expressions: Vec<_> = origins.enumerate().filter(|&(_, is_stored)| !is_stored).map(|(at, _)| at).collect();
     sink.columns(columns.clone())?;
     let mut rows = statement.query(params_from_iter(sql.values().iter().map(bound))).map_err(failed)?;
     while let Some(row) = rows.next().map_err(failed)? {

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::SystemTime;
 
 use serde_json::json;
 use tests_live::{Client, Db, Login, Outcome, Test, tests};
 
 use crate::suite::catalogue::{describe, names};
-use crate::suite::{assert_mentions, assert_works, each};
+use crate::suite::{assert_mentions, assert_works, each, run_binary};
 
 pub fn tests() -> Vec<Test<Db>> {
     tests![
@@ -15,12 +16,17 @@ pub fn tests() -> Vec<Test<Db>> {
         a_file_that_is_no_database_gives_a_clear_error,
         a_path_with_odd_characters_works_as_an_argument,
         a_file_put_in_its_place_is_the_one_read,
+        a_file_copied_over_it_is_the_one_read,
+        a_file_that_a_writer_left_unfinished_says_so,
         reading_leaves_the_files_bytes_alone,
         a_wal_database_is_read_beside_its_writer,
         a_writer_that_holds_the_file_is_waited_for_until_the_deadline,
         virtual_tables_work_and_a_broken_view_hides_nothing_else,
         implied_keys_and_generated_columns_are_described,
+        a_column_without_a_type_has_one_kind_in_both_tools,
+        math_functions_work_as_in_the_usual_builds,
         a_misspelled_quoted_name_is_an_error_not_a_string,
+        a_pragma_and_a_misspelled_join_column_come_back_with_the_way_out,
         a_name_that_is_not_utf8_hides_nothing_else,
         a_utf16_file_reads_like_any_other,
         runaway_memory_is_an_error_and_the_process_lives,
@@ -35,6 +41,7 @@ async fn a_missing_file_is_never_created_and_is_read_once_it_is_there(db: &Db) -
     let path = beside(db, "later");
     let client = db.client_as(&db.reader.with("PATH", &path)).await;
     assert_mentions(&client.query("SELECT 1").await.error("database_unavailable"), &path);
+    assert_mentions(&run_binary(db, &db.reader.with("PATH", &path), &[]).await?.1, &path);
     assert!(!Path::new(&path).exists());
     fs::copy(db.reader.get("PATH"), path)?;
     assert_works(db, &client).await;
@@ -67,6 +74,30 @@ async fn a_file_put_in_its_place_is_the_one_read(db: &Db) -> Outcome {
     fs::copy(db.reader.get("PATH"), &next)?;
     fs::rename(next, served)?;
     assert_eq!(client.query("SELECT n FROM one_row").await.rows(), json!([[2]]));
+    Ok(())
+}
+
+async fn a_file_copied_over_it_is_the_one_read(db: &Db) -> Outcome {
+    // Made by the same steps, the two have the same header, which is all that SQLite compares.
+    let (served, next) = (beside(db, "served"), beside(db, "next"));
+    for (path, n) in [(&served, 1), (&next, 2)] {
+        rusqlite::Connection::open(path)?.execute_batch(&format!("CREATE TABLE t AS SELECT {n} AS n"))?;
+    }
+    fs::File::options().write(true).open(&served)?.set_modified(SystemTime::UNIX_EPOCH)?;
+    let client = db.client_as(&db.reader.with("PATH", &served)).await;
+    assert_eq!(client.query("SELECT n FROM t").await.rows(), json!([[1]]));
+    fs::copy(next, served)?;
+    assert_eq!(client.query("SELECT n FROM t").await.rows(), json!([[2]]));
+    Ok(())
+}
+
+async fn a_file_that_a_writer_left_unfinished_says_so(db: &Db) -> Outcome {
+    db.execute("BEGIN; UPDATE one_row SET n = 2").await?;
+    fs::copy(db.reader.get("PATH"), beside(db, "left"))?;
+    fs::copy(beside(db, "journal"), beside(db, "left-journal"))?;
+    db.execute("ROLLBACK").await?;
+    let client = db.client_as(&db.reader.with("PATH", beside(db, "left"))).await;
+    assert_mentions(&client.query("SELECT n FROM one_row").await.error("database_unavailable"), "mid-transaction");
     Ok(())
 }
 
@@ -123,12 +154,38 @@ async fn virtual_tables_work_and_a_broken_view_hides_nothing_else(db: &Db) -> Ou
 }
 
 async fn implied_keys_and_generated_columns_are_described(db: &Db) -> Outcome {
-    db.execute("CREATE TABLE extra (a, b, twice AS (a * 2), FOREIGN KEY (b, a) REFERENCES INVOICE_LINE)").await?;
+    db.execute(
+        "CREATE TABLE extra (a, b REFERENCES customer (gone), twice AS (a * 2),
+                             FOREIGN KEY (b, a) REFERENCES INVOICE_LINE)",
+    )
+    .await?;
     let shape = describe(&db.client().await, "extra").await;
     assert_eq!(each(&shape["columns"], "generated"), json!([null, null, true]));
+    assert_eq!(each(&shape["foreignKeys"], "referencedTable"), json!(["invoice_line"]));
     let key = &shape["foreignKeys"][0];
-    assert_eq!(json!([key["columns"], key["referencedTable"]]), json!([["b", "a"], "invoice_line"]));
+    assert_eq!(key["columns"], json!(["b", "a"]));
     assert_eq!(key["referencedColumns"], json!(["invoice_id", "line_no"]));
+    Ok(())
+}
+
+async fn a_column_without_a_type_has_one_kind_in_both_tools(db: &Db) -> Outcome {
+    db.execute("CREATE TABLE loose (n); INSERT INTO loose VALUES (1)").await?;
+    let client = db.client().await;
+    assert_eq!(describe(&client, "loose").await["columns"][0]["kind"], "unknown");
+    let result = client.query("SELECT n, n + 1 FROM loose").await.ok();
+    assert_eq!(each(&result["columns"], "kind"), json!(["unknown", "integer"]));
+    Ok(())
+}
+
+async fn math_functions_work_as_in_the_usual_builds(db: &Db) -> Outcome {
+    let client = db.client().await;
+    for (sql, row) in [
+        ("SELECT floor(-1.5), ceil(' 1.5 '), trunc(9007199254740993)", json!([-2.0, 2.0, "9007199254740993"])),
+        ("SELECT sqrt(9), power(2, 10), mod(-7, 4), log(100), log(2, 4)", json!([3.0, 1024.0, -3.0, 2.0, 2.0])),
+        ("SELECT sqrt(-1), ln(0), mod(1, 0), log(1, 2), exp('inf'), floor(NULL)", json!([(); 6].to_vec())),
+    ] {
+        assert_eq!(client.query(sql).await.rows()[0], row, "{sql}");
+    }
     Ok(())
 }
 
@@ -138,6 +195,14 @@ async fn a_misspelled_quoted_name_is_an_error_not_a_string(db: &Db) -> Outcome {
     assert_mentions(&client.query(r#"SELECT "emial" FROM customer"#).await.error("object_not_found"), "email");
     client.query(r#"SELECT label, "lable" FROM legacy"#).await.error("object_not_found");
     assert_eq!(client.query(r#"SELECT "label" FROM legacy"#).await.rows(), json!([["plain text"]]));
+    Ok(())
+}
+
+async fn a_pragma_and_a_misspelled_join_column_come_back_with_the_way_out(db: &Db) -> Outcome {
+    let client = db.client().await;
+    assert_mentions(&client.query("PRAGMA table_info(invoice)").await.error("write_not_permitted"), "describe_table");
+    let misspelled = client.query("SELECT 1 FROM invoice a JOIN invoice b USING (customerid)").await;
+    assert_mentions(&misspelled.error("object_not_found"), "mean customer_id");
     Ok(())
 }
 
