@@ -38,6 +38,11 @@ pub trait Connector: Send + Sync {
     /// Where sessions go, such as `db:5432/sales`. Never holds a secret.
     fn target(&self) -> String;
 
+    /// What is plainly wrong before any connection is tried, but may yet come right.
+    fn warning(&self) -> Option<String> {
+        None
+    }
+
     /// Opens one socket and logs in. The core bounds the time that this takes.
     async fn connect(&self) -> Result<Box<dyn Session>>;
 

@@ -73,6 +73,7 @@ pub fn load(
     };
     let alias = fields.text("DATABASE").unwrap_or_else(|| "main".to_owned());
     let outcome = fields.into_connector(&mut limits).map(|connector| (connector, Settings { alias, limits, login }));
+    warnings.extend(outcome.iter().filter_map(|(connector, _)| connector.warning()));
     Loaded { warnings, outcome }
 }
 

@@ -22,23 +22,17 @@ pub const MAX_VALUE_BYTES: i32 = 256 << 20;
 const BUSY_WAIT: Duration = Duration::from_millis(50);
 
 pub struct SqliteConnector {
-    path: PathBuf,
-}
-
-impl SqliteConnector {
-    /// The file may yet appear, so its absence is only a warning.
-    pub fn new(path: PathBuf) -> Self {
-        if let Err(problem) = Stamp::of(&path) {
-            tracing::warn!("{problem}");
-        }
-        Self { path }
-    }
+    pub path: PathBuf,
 }
 
 #[async_trait]
 impl Connector for SqliteConnector {
     fn target(&self) -> String {
         self.path.display().to_string()
+    }
+
+    fn warning(&self) -> Option<String> {
+        Stamp::of(&self.path).err().map(|problem| problem.to_string())
     }
 
     async fn connect(&self) -> Result<Box<dyn Session>> {
