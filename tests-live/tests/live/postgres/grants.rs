@@ -66,6 +66,11 @@ pub const GRANTS: &[Grant] = &[
     owning!("TYPE mine", "AS ENUM ()"),
     owning!("FUNCTION mine()", "RETURNS int RETURN 1"),
     Grant {
+        give: &["CREATE TABLE theirs (n int)", "ALTER TABLE theirs OWNER TO pg_monitor", "GRANT pg_monitor TO {user}"],
+        take: &["DROP TABLE theirs", "REVOKE pg_monitor FROM {user}"],
+        named: "ownership on table theirs",
+    },
+    Grant {
         give: &["ALTER DATABASE {database} OWNER TO {user}"],
         take: &["ALTER DATABASE {database} OWNER TO CURRENT_USER"],
         named: "ownership on DATABASE",

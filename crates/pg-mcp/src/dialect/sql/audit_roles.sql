@@ -44,3 +44,20 @@ UNION ALL
    AND NOT EXISTS (SELECT FROM pg_catalog.pg_class c
                    WHERE o.classid = 'pg_catalog.pg_class'::regclass AND c.oid = o.objid AND c.relpersistence = 't')
  LIMIT 1000)
+UNION ALL
+-- pg_shdepend does not record what a predefined role owns.
+(SELECT 'write', 'ownership', pg_describe_object(o.classid, o.oid, 0), held.via
+ FROM held
+ CROSS JOIN LATERAL (
+     SELECT tableoid, oid FROM pg_catalog.pg_class WHERE relowner = held.oid
+     UNION ALL
+     SELECT tableoid, oid FROM pg_catalog.pg_namespace WHERE nspowner = held.oid
+     UNION ALL
+     SELECT tableoid, oid FROM pg_catalog.pg_proc WHERE proowner = held.oid
+     UNION ALL
+     SELECT tableoid, oid FROM pg_catalog.pg_type WHERE typowner = held.oid AND typrelid = 0 AND typelem = 0
+     UNION ALL
+     SELECT tableoid, oid FROM pg_catalog.pg_largeobject_metadata WHERE lomowner = held.oid
+ ) AS o (classid, oid)
+ WHERE held.rolname ~ '^pg_'
+ LIMIT 1000)
