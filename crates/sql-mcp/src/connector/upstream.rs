@@ -15,7 +15,7 @@ use super::reply::{Failure, Reply, Table, Wanted};
 use super::rest::Rest;
 use super::row_cap::RowCap;
 use super::secrets::Secrets;
-use super::{backslashes, http, mysql_passwords, own_columns};
+use super::{backslashes, http, own_columns, passwords};
 
 /// What is asked for when every row is needed. A reply of this many would be too large anyway.
 const ALL_ROWS: usize = 1_000_000;
@@ -168,19 +168,18 @@ impl Session for UpstreamSession {
         let (rows, timeout) = (sink.rows_wanted().unwrap_or(ALL_ROWS), statement.timeout);
         let request = Request { sql: &sql, rows, timeout, deadline: Instant::now() + timeout, stop };
 
-        let is_mysql = dialect.facts().engine == "mysql";
-        if is_mysql {
-            mysql_passwords::refuse_reads(upstream, &statement.sql, &request).await?;
-        }
-        let (receiver, shows_grants) = (sink.clone(), is_mysql && mysql_mcp::credentials::shows_grants(&statement.sql));
+        let engine = dialect.facts().engine;
+        passwords::refuse_reads(engine, &statement.sql, upstream, &request).await?;
+        let (receiver, shows_grants) =
+            (sink.clone(), engine == "mysql" && mysql_mcp::credentials::shows_grants(&statement.sql));
         let reading = upstream.read(&request, own_names, move |mut table| {
             if shows_grants {
-                mysql_passwords::hide_in_grants(&mut table);
+                passwords::hide_in_grants(&mut table);
             }
             deliver(table, &receiver)
         });
         let (rows, cut) =
-            reading.await.map_err(|error| if shows_grants { mysql_passwords::hide_in_error(error) } else { error })?;
+            reading.await.map_err(|error| if shows_grants { passwords::hide_in_error(error) } else { error })?;
         let is_cut = match cut {
             Some(cut) => cut,
             None if is_own => upstream.row_cap.is_reached(rows, upstream, &request).await?,

@@ -15,6 +15,7 @@ pub fn register(live: &mut Suite) {
         dbhub_on_mysql,
         dbhubs_own_row_limit_marks_only_a_result_that_it_cut,
         dbhub_on_mariadb_shows_no_password_hash,
+        dbhub_on_postgres_shows_no_password_sample,
         server_postgres,
         our_executor_on_postgres,
         our_executor_on_mysql,
@@ -64,6 +65,22 @@ async fn dbhub_on_mariadb_shows_no_password_hash(live: &Live) -> Outcome {
     let upstream = Upstream::start(Kind::DbhubStdio, &db, &db.reader).await?;
     let grants = query(&upstream.client().await?, "SHOW GRANTS").await.rows().to_string();
     assert!(grants.contains("PASSWORD '<secret>'") && !grants.contains("'*"), "{grants}");
+    Ok(())
+}
+
+async fn dbhub_on_postgres_shows_no_password_sample(live: &Live) -> Outcome {
+    const SQL: &str = "SELECT tablename FROM pg_stats WHERE tablename IN ('pg_authid', 'one_row')";
+    let db = live.database("postgres").await?;
+    let reads_all = db.new_login().await?;
+    db.execute_for(&reads_all, &["GRANT pg_read_all_data TO {user}", "ANALYZE pg_authid, one_row"]).await?;
+    let mut upstream = Upstream::start(Kind::DbhubStdio, &db, &reads_all).await?;
+    for dialect in [json!("postgres"), Value::Null] {
+        upstream.connector["dialect"] = dialect;
+        let refusal = query(&upstream.client().await?, SQL).await;
+        assert!(refusal.is_error && refusal.text.contains("pg_read_all_data"), "{}", refusal.text);
+    }
+    let upstream = Upstream::start(Kind::DbhubStdio, &db, &db.reader).await?;
+    assert_eq!(query(&upstream.client().await?, SQL).await.rows(), json!([["one_row"]]));
     Ok(())
 }
 
