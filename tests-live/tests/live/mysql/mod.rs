@@ -37,8 +37,8 @@ static FIXTURE: Fixture = Fixture {
     doctor_login: |script| Some(script.split_once("CREATE USER `")?.1.split_once('`')?.0.to_owned()),
     slow: "SELECT SLEEP(600)",
     // MySQL's `information_schema.PROCESSLIST` fails while any statement on the server holds an emoji.
-    in_flight: "SELECT COUNT(*) FROM performance_schema.threads
-                WHERE PROCESSLIST_USER = '{user}' AND PROCESSLIST_INFO IS NOT NULL AND PROCESSLIST_COMMAND <> 'Sleep'",
+    in_flight: "SELECT COUNT(*) FROM /*!80000 performance_schema.processlist */ /*M! information_schema.PROCESSLIST */
+                WHERE USER = '{user}' AND INFO IS NOT NULL AND COMMAND <> 'Sleep'",
     leftovers: "SELECT CONCAT('lock on ', OBJECT_TYPE) FROM performance_schema.metadata_locks
                 JOIN performance_schema.threads ON THREAD_ID = OWNER_THREAD_ID WHERE PROCESSLIST_USER = '{user}'
                 UNION ALL SELECT 'transaction' FROM performance_schema.events_transactions_current
