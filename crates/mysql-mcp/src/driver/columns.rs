@@ -28,10 +28,15 @@ pub fn is_binary(column: &mysql_async::Column) -> bool {
     column.character_set() == BINARY_CHARSET
 }
 
-/// Whether a BIT's value comes straight from a table, be it the temporary one of a UNION or a GROUP BY.
+/// Whether a BIT's value is known to come straight from a table, be it the temporary one of a UNION. What a view or a
+/// derived table computes has a table's name too, but no schema.
 pub fn is_stored(column: &mysql_async::Column) -> bool {
-    let of_derived_table = column.org_table_ref().is_empty() && !column.table_ref().is_empty();
-    !column.org_name_ref().is_empty() && !of_derived_table && !column.flags().contains(ColumnFlags::BINARY_FLAG)
+    let of_union = column.table_ref().is_empty() && !column.org_name_ref().is_empty();
+    (of_union || !column.schema_ref().is_empty()) && !is_computed_by_mariadb(column)
+}
+
+pub fn is_computed_by_mariadb(bit: &mysql_async::Column) -> bool {
+    bit.flags().contains(ColumnFlags::BINARY_FLAG)
 }
 
 fn type_name(column: &mysql_async::Column) -> &'static str {

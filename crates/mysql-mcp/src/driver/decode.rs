@@ -56,6 +56,8 @@ fn from_bytes<'a>(bytes: &'a [u8], column: &Column) -> Value<'a> {
         MYSQL_TYPE_GEOMETRY => geometry::text(bytes).map_or_else(binary, Value::text),
         MYSQL_TYPE_VECTOR => vector(bytes).map_or_else(binary, Value::text),
         MYSQL_TYPE_JSON => Value::utf8(bytes),
+        // MySQL types `IF(c, flag, 0)` as a decimal, and still sends the BIT's own bytes.
+        MYSQL_TYPE_NEWDECIMAL if !is_decimal(bytes) => big_endian(bytes).map_or_else(binary, unsigned),
         // Anything but a decimal comes here only from the text protocol.
         kind if kind.is_numeric_type() => Value::Decimal(String::from_utf8_lossy(bytes)),
         _ if columns::is_binary(column) => binary(),
@@ -63,21 +65,30 @@ fn from_bytes<'a>(bytes: &'a [u8], column: &Column) -> Value<'a> {
     }
 }
 
+fn is_decimal(bytes: &[u8]) -> bool {
+    let mut parts = bytes.strip_prefix(b"-").unwrap_or(bytes).splitn(2, |&byte| byte == b'.');
+    parts.all(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
+}
+
+fn big_endian(bytes: &[u8]) -> Option<u64> {
+    (bytes.len() <= 8).then(|| bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+}
+
 /// Both servers send a stored BIT as bytes and some computed ones as decimal digits, under the same type.
 fn bits<'a>(bytes: &[u8], column: &Column) -> Option<Value<'a>> {
+    if columns::is_stored(column) {
+        return big_endian(bytes).map(unsigned);
+    }
     let width = column.column_length().clamp(1, u64::BITS);
     let fits = |number: &u64| number.checked_shr(width).unwrap_or(0) == 0;
-    let big_endian = || bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
-    let as_bytes = (bytes.len() <= 8).then(big_endian);
-    let as_digits =
-        str::from_utf8(bytes).ok().and_then(|text| text.parse().ok().filter(|n: &u64| n.to_string() == text));
-    let could_be_stored = bytes.len() == width.div_ceil(8) as usize && as_bytes.is_some_and(|number| fits(&number));
-    Some(match (as_bytes, as_digits.filter(fits)) {
-        (_, Some(computed)) if !could_be_stored => unsigned(computed),
-        (Some(stored), Some(computed)) if !columns::is_stored(column) => {
-            Value::text(format!("{stored} or {computed} [ambiguous BIT; add + 0 to the expression]"))
-        }
-        (stored, _) => unsigned(stored?),
+    let digits = str::from_utf8(bytes).ok().and_then(|text| text.parse().ok().filter(|n: &u64| n.to_string() == text));
+    let Some(as_digits) = digits.filter(fits) else { return big_endian(bytes).map(unsigned) };
+    // MySQL's IF and CASE pass on the bytes of a narrower BIT as they are.
+    let full_length = width.div_ceil(8) as usize;
+    let shortest = if columns::is_computed_by_mariadb(column) { full_length } else { 1 };
+    Some(match big_endian(bytes).filter(|number| fits(number) && (shortest..=full_length).contains(&bytes.len())) {
+        Some(as_bytes) => Value::text(format!("{as_bytes} or {as_digits} [ambiguous BIT; add + 0 to the expression]")),
+        None => unsigned(as_digits),
     })
 }
 
@@ -99,9 +110,10 @@ mod tests {
             let number = random.u64(..) >> random.u32(64 - width..64);
             let column = Column::new(MYSQL_TYPE_BIT).with_column_length(width);
             let stored = number.to_be_bytes()[8 - width.div_ceil(8) as usize..].to_vec();
-            let of_table = column.clone().with_org_table(b"t").with_org_name(b"b");
+            let of_table = column.clone().with_schema(b"s");
             assert_eq!(value(&Cell::Bytes(stored.clone()), &of_table), unsigned(number));
-            for bytes in [stored, number.to_string().into_bytes()] {
+            let narrower = stored[random.usize(..=stored.iter().take_while(|&&byte| byte == 0).count())..].to_vec();
+            for bytes in [stored, narrower, number.to_string().into_bytes()] {
                 match value(&Cell::Bytes(bytes), &column) {
                     Value::Text(marked) => assert!(marked.split(' ').any(|word| word == number.to_string())),
                     exact => assert_eq!(exact, unsigned(number), "BIT({width})"),

@@ -51,6 +51,7 @@ pub fn tests() -> Vec<Test<Db>> {
         the_types_of_one_server_are_exact,
         geometry_reads_back_as_it_was_written,
         a_computed_bit_is_its_number,
+        a_bit_that_looks_like_a_digit_is_exact_or_marked,
         a_string_parameter_means_what_its_literal_does,
         a_timestamp_is_utc_whatever_zone_wrote_it,
         enum_members_and_generated_columns_are_described,
@@ -62,7 +63,7 @@ async fn the_types_of_one_server_are_exact(db: &Db) -> Outcome {
     if is_mariadb(db).await? {
         cases.push(("INET6", "'2001:db8::1'", "2001:db8::1"));
         cases.push(("UUID", "'123e4567-e89b-12d3-a456-426614174000'", "123e4567-e89b-12d3-a456-426614174000"));
-    } else {
+    } else if db.query("SELECT 0 /*!90000 + 1 */").await? == [["1"]] {
         cases.push(("VECTOR(2)", "STRING_TO_VECTOR('[0.1, -2]')", "[0.1,-2]"));
     }
     let client = db.client().await;
@@ -95,6 +96,49 @@ async fn a_computed_bit_is_its_number(db: &Db) -> Outcome {
     let client = db.client().await;
     for sql in ["SELECT MAX(one), MAX(ten) FROM flags", "SELECT COALESCE(one), IFNULL(ten, ten) FROM flags"] {
         assert_eq!(client.query(sql).await.rows(), json!([[1, 49]]), "{sql}");
+    }
+    let beside_a_number = "SELECT IF(ten, one, 0), CASE WHEN one THEN ten ELSE 0 END FROM flags";
+    assert_eq!(client.query(beside_a_number).await.rows(), json!([[1, 49]]));
+    Ok(())
+}
+
+/// The byte 53 is the digit 5.
+async fn a_bit_that_looks_like_a_digit_is_exact_or_marked(db: &Db) -> Outcome {
+    db.execute(
+        "CREATE TABLE bits (n INT PRIMARY KEY, narrow BIT(8), wide BIT(64));
+         INSERT INTO bits VALUES (5, 5, 5), (53, 53, 53);
+         CREATE VIEW plain AS SELECT narrow FROM bits WHERE n = 53",
+    )
+    .await?;
+    let client = db.client().await;
+    for sql in ["SELECT narrow FROM plain", "SELECT narrow FROM plain UNION SELECT narrow FROM plain"] {
+        assert_eq!(client.query(sql).await.rows(), json!([[53]]), "{sql}");
+    }
+    for expression in [
+        "COALESCE(narrow)",
+        "IFNULL(narrow, wide)",
+        "GREATEST(narrow, narrow)",
+        "NULLIF(narrow, 0)",
+        "IF(n, narrow, wide)",
+        "CASE WHEN n THEN narrow ELSE wide END",
+        "(SELECT narrow FROM bits b WHERE b.n = bits.n)",
+    ] {
+        let select = format!("SELECT n, {expression} AS c FROM bits");
+        db.execute(&format!("CREATE OR REPLACE VIEW computed AS {select}")).await?;
+        for sql in [
+            &select,
+            "SELECT * FROM computed",
+            "SELECT * FROM computed ORDER BY RAND()",
+            &format!("SELECT * FROM ({select}) AS d"),
+            &format!("{select} UNION ALL {select}"),
+        ] {
+            let rows: Vec<[serde_json::Value; 2]> = serde_json::from_value(client.query(sql).await.rows())?;
+            for [number, read] in rows {
+                let is_marked =
+                    read.as_str().is_some_and(|text| text.split(' ').any(|word| word == number.to_string()));
+                assert!(read == number || is_marked, "{number} came as {read} from {sql}, with {expression}");
+            }
+        }
     }
     Ok(())
 }
