@@ -24,9 +24,10 @@ impl Seat {
     /// If this fails, the server's own timeout remains.
     pub async fn kill(&self, server: &Server) {
         let Ok(mut conn) = server.log_in().await else { return };
-        let is_ours =
-            self.client.is_none() || client(&mut conn, self.id).await.is_ok_and(|client| client == self.client);
-        if is_ours {
+        // Absence proves nothing: the server's `sql_select_limit` can cut the list short.
+        let is_anothers = self.client.is_some()
+            && client(&mut conn, self.id).await.is_ok_and(|listed| listed.is_some() && listed != self.client);
+        if !is_anothers {
             for statement in sql::kill(self.id) {
                 let _ = conn.query_drop(statement).await;
             }

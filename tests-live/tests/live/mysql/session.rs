@@ -1,8 +1,9 @@
 //! What a session leaves behind, and where the server would cut a result without an error.
 
 use serde_json::json;
-use tests_live::{Db, Outcome, Test, tests};
+use tests_live::{Client, Db, Outcome, Test, eventually, skip, tests};
 
+use super::is_mariadb;
 use crate::suite::patient_client;
 
 pub fn tests() -> Vec<Test<Db>> {
@@ -12,6 +13,7 @@ pub fn tests() -> Vec<Test<Db>> {
         a_result_with_a_limit_of_its_own_is_stopped,
         a_wait_for_a_lock_is_stopped,
         a_busy_statement_is_stopped_whatever_characters_it_holds,
+        a_busy_statement_is_stopped_although_the_process_list_is_cut_short,
         the_server_never_cuts_a_value_in_silence,
         a_colon_in_a_string_stays_text,
         show_and_describe_are_reads,
@@ -79,12 +81,27 @@ async fn a_wait_for_a_lock_is_stopped(db: &Db) -> Outcome {
     holder.execute("UNLOCK TABLES").await
 }
 
-/// Unlike SLEEP, a join does not notice that its client has gone, so only a kill ends it before the deadline.
 async fn a_busy_statement_is_stopped_whatever_characters_it_holds(db: &Db) -> Outcome {
+    cancel_a_busy_statement(db, &patient_client(db, &db.reader).await).await
+}
+
+async fn a_busy_statement_is_stopped_although_the_process_list_is_cut_short(db: &Db) -> Outcome {
+    if is_mariadb(db).await? {
+        return Err(skip("no limit applies to MariaDB's process list"));
+    }
+    let db = &db.on_private_server().await?;
     let client = patient_client(db, &db.reader).await;
+    db.execute("SET GLOBAL performance_schema_show_processlist = ON, sql_select_limit = 0").await?;
+    cancel_a_busy_statement(db, &client).await
+}
+
+/// Unlike SLEEP, a join does not notice that its client has gone, so only a kill ends it before the deadline.
+async fn cancel_a_busy_statement(db: &Db, client: &Client) -> Outcome {
     let sql = "SELECT SUM(a.n + b.n + c.n + d.n), '😀', @face FROM numbers a, numbers b, numbers c, numbers d";
     let busy = client.begin("run_query", json!({"sql": sql, "parameters": {"face": "😀"}}));
-    db.await_in_flight(1).await?;
+    // While it is only being prepared, there is nothing to kill.
+    let executing = format!("{} AND INFO LIKE 'SELECT SUM(a.n%' AND COMMAND = 'Execute'", db.fixture.in_flight);
+    eventually("the join runs", async || Ok(db.query(&executing).await? == [["1"]])).await?;
     client.cancel(&busy);
     db.await_no_trace().await
 }
