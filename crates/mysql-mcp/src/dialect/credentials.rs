@@ -1,9 +1,9 @@
 //! Keeps an agent from the passwords in the `mysql` database, all of which a global SELECT may read.
 
 use db_core::Result;
-use db_core::guard::{CheckedSql, Parameters, Reason, Tokens};
+use db_core::guard::{CheckedSql, Reason, Tokens};
 
-use super::guard::RULES;
+use super::guard;
 
 const TABLES: &[&str] = &["user", "global_priv", "password_history", "servers", "slave_master_info"];
 const COLUMNS: &[&str] = &["authentication_string", "password", "user_attributes", "priv", "options", "user_password"];
@@ -20,8 +20,7 @@ pub fn refuse_unqualified(database: &str, sql: &CheckedSql) -> Result<()> {
     if !database.eq_ignore_ascii_case("mysql") {
         return Ok(());
     }
-    let none = Parameters::default();
-    let tokens = Tokens::scan(&RULES, sql.text(), &none)?;
+    let tokens = guard::tokens(sql.text())?;
     // A leading dot means the session's database too.
     let is_unqualified = |index: usize| {
         let before = if tokens.before(index).is(".") { tokens.before(index - 1) } else { tokens.before(index) };
@@ -55,8 +54,7 @@ fn is_among(tokens: &Tokens<'_>, index: usize, names: &[&str]) -> bool {
 }
 
 pub fn shows_grants(sql: &CheckedSql) -> bool {
-    let none = Parameters::default();
-    !sql.is_query() && Tokens::scan(&RULES, sql.text(), &none).is_ok_and(|tokens| tokens.has_phrase(0, "SHOW GRANTS"))
+    !sql.is_query() && guard::tokens(sql.text()).is_ok_and(|tokens| tokens.has_phrase(0, "SHOW GRANTS"))
 }
 
 /// MariaDB's SHOW GRANTS has the password's hash, even for a login that can read nothing else.

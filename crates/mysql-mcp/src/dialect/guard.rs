@@ -1,7 +1,9 @@
 //! What the guard allows and refuses on MySQL and MariaDB.
 
+use std::sync::LazyLock;
+
 use db_core::Result;
-use db_core::guard::{Opening, Placeholders, Reason, Rules, TokenKind, Tokens};
+use db_core::guard::{Opening, Parameters, Placeholders, Reason, Rules, TokenKind, Tokens};
 
 const QUERIES: &[&str] = &["SELECT", "VALUES", "TABLE"];
 
@@ -46,6 +48,12 @@ pub static RULES: Rules = Rules {
     parameter_sign: '@',
     placeholders: Placeholders::QuestionMarks,
 };
+
+/// The tokens of text that has passed the guard, whose placeholders are all `?`.
+pub fn tokens(checked: &str) -> Result<Tokens<'_>> {
+    static NONE: LazyLock<Parameters> = LazyLock::new(Parameters::default);
+    Tokens::scan(&RULES, checked, &NONE)
+}
 
 fn opening(tokens: &Tokens<'_>) -> Opening {
     let first = tokens.at(0);

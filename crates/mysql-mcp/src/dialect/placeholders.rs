@@ -1,9 +1,9 @@
 //! Makes a string parameter mean what the same string would as a literal.
 
 use db_core::Result;
-use db_core::guard::{CheckedSql, Parameter, Parameters, TokenKind, Tokens};
+use db_core::guard::{CheckedSql, Parameter, TokenKind};
 
-use super::guard::RULES;
+use super::guard;
 
 /// MySQL converts a bare `?` to the type of its neighbours, so that `IFNULL(n, ?)` turns "n/a" into 0. Inside CONCAT it
 /// stays a string, and still takes the collation of a column that it is compared with.
@@ -12,8 +12,7 @@ pub fn typed(sql: &CheckedSql) -> Result<String> {
     if !sql.values().iter().any(|value| matches!(value, Parameter::Text(_))) {
         return Ok(text);
     }
-    let none = Parameters::default();
-    let tokens = Tokens::scan(&RULES, sql.text(), &none)?;
+    let tokens = guard::tokens(sql.text())?;
     let placeholders = (0..tokens.all().len()).filter(|&index| tokens.at(index).kind == TokenKind::Positional);
     for (index, value) in placeholders.rev().zip(sql.values().iter().rev()) {
         // No expression may stand there.

@@ -2,10 +2,7 @@
 
 use std::time::Duration;
 
-use db_core::guard::{Parameters, Tokens};
-
-use super::QUOTING;
-use super::guard::RULES;
+use super::{QUOTING, guard};
 
 /// The most that we take from the server as one row.
 pub const MAX_ROW_BYTES: usize = 32 << 20;
@@ -62,8 +59,7 @@ pub fn conflicting_modes(sql: &str) -> Vec<&'static str> {
         modes.push("ORACLE");
     }
     if sql.contains('\\') {
-        let parameters = Parameters::default();
-        let tokens = Tokens::scan(&RULES, sql, &parameters);
+        let tokens = guard::tokens(sql);
         let escapes = |quote| {
             tokens.as_ref().map_or(true, |tokens| tokens.all().iter().any(|token| escapes_its_quote(token.text, quote)))
         };
