@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use db_core::posture::{Finding, Severity};
-use db_core::{Error, ErrorCode, Reader, Result, Row};
+use db_core::{Error, ErrorCode, Reader, Result};
 
-use super::QUOTING;
 use super::grants::{self, Account, Grant, Granted};
 use super::session::AS_ROLE;
+use super::unlisted;
 
 const READS: &[&str] = &["USAGE", "SELECT", "SHOW VIEW", "SHOW DATABASES", "SHOW_ROUTINE", "SHOW CREATE ROUTINE"];
 /// These change nothing, but show what other sessions and replicas do.
@@ -22,9 +22,10 @@ const WRITES: &[&str] = &[
 
 pub async fn findings(reader: &Reader) -> Result<Vec<Finding>> {
     let login = Login::read(reader).await?;
-    let mut findings: Vec<_> = login.grants(reader).await?.iter().filter_map(|grant| login.judge(grant)).collect();
+    let grants = login.grants(reader).await?;
+    let mut findings: Vec<_> = grants.iter().filter_map(|grant| login.judge(grant)).collect();
     if findings.iter().all(|finding| finding.severity == Severity::Remark) {
-        findings.extend(unlisted(reader).await?);
+        findings.extend(unlisted::findings(reader, &login, &grants).await?);
     }
     Ok(findings)
 }
@@ -106,26 +107,19 @@ async fn shown(reader: &Reader, sql: &str) -> Result<Vec<Grant>> {
     Ok(lines.filter(|lines| !lines.is_empty()).ok_or_else(unknown)?.concat())
 }
 
-/// MariaDB shows these only while the role is active, which our driver arranges and a third party's does not.
-async fn of_inactive_role(reader: &Reader, role: &Account, holder: &Account) -> Result<Vec<Grant>> {
-    match shown(reader, &format!("{AS_ROLE}{role}")).await {
-        Err(error) if matches!(error.code, ErrorCode::PermissionDenied | ErrorCode::QueryFailed) => {
-            let object = format!("{role}, whose grants cannot be read");
-            let granted = Granted::Privilege { name: "SET ROLE".to_owned(), columns: String::new(), object };
-            Ok(vec![Grant { granted, grantee: holder.clone() }])
-        }
-        outcome => outcome,
+/// `None` where the server refuses the statement.
+pub async fn shown_if_allowed(reader: &Reader, sql: &str) -> Result<Option<Vec<Grant>>> {
+    match shown(reader, sql).await {
+        Err(error) if matches!(error.code, ErrorCode::PermissionDenied | ErrorCode::QueryFailed) => Ok(None),
+        outcome => outcome.map(Some),
     }
 }
 
-/// A grant to the anonymous user, or to the login's name at another host pattern, applies without being shown.
-async fn unlisted(reader: &Reader) -> Result<Vec<Finding>> {
-    let rows = reader.rows(include_str!("sql/writable_columns.sql"), &[]).await?;
-    let finding = |row: &Row| Finding {
-        severity: Severity::Write,
-        privilege: if row.text(2).contains("insert") { "INSERT" } else { "UPDATE" }.to_owned(),
-        object: format!("{}.{}", QUOTING.quoted(row.text(0)), QUOTING.quoted(row.text(1))),
-        via: Some("a grant to the anonymous user, or to the same name at another host".to_owned()),
-    };
-    Ok(rows.iter().map(finding).collect())
+/// MariaDB shows these only while the role is active, which our driver arranges and a third party's does not.
+async fn of_inactive_role(reader: &Reader, role: &Account, holder: &Account) -> Result<Vec<Grant>> {
+    Ok(shown_if_allowed(reader, &format!("{AS_ROLE}{role}")).await?.unwrap_or_else(|| {
+        let object = format!("{role}, whose grants cannot be read");
+        let granted = Granted::Privilege { name: "SET ROLE".to_owned(), columns: String::new(), object };
+        vec![Grant { granted, grantee: holder.clone() }]
+    }))
 }

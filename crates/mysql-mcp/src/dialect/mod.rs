@@ -12,6 +12,7 @@ mod plan;
 mod quote;
 pub mod session;
 pub mod types;
+mod unlisted;
 
 use async_trait::async_trait;
 use db_core::posture::Finding;

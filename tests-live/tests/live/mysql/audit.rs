@@ -23,13 +23,34 @@ async fn a_role_that_only_reads_passes_and_stays_inactive(db: &Db) -> Outcome {
 }
 
 async fn a_grant_to_the_same_name_at_another_host_is_found(db: &Db) -> Outcome {
-    let login = db.new_writer().await?;
-    let client = db.client_as(&login.with("ALLOW_WRITABLE_LOGIN", true)).await;
-    let host = client.query("SELECT SUBSTRING_INDEX(USER(), '@', -1)").await.rows()[0][0].to_string();
-    db.execute_for(&login, &[&format!("CREATE USER {{user}}@{host} IDENTIFIED BY '{{password}}'")]).await?;
-    let reply = db.client_as(&login).await.query("SELECT 1").await;
-    db.execute_for(&login, &[&format!("DROP USER {{user}}@{host}")]).await?;
-    assert!(reply.error("write_not_permitted").contains("another host"));
+    let db = &db.on_private_server().await?;
+    db.execute(
+        "CREATE DATABASE other; CREATE TABLE other.t (n int); CREATE PROCEDURE other.wipe() DELETE FROM other.t;
+         CREATE USER {user}@'127.0.0.1' IDENTIFIED BY '{password}'; GRANT SELECT ON {database}.* TO {user}@'127.0.0.1';
+         CREATE USER {user}@'127.%'",
+    )
+    .await?;
+    // Neither applies: one is global, and the login has a grant of its own on the other's database.
+    db.execute("GRANT FILE ON *.* TO {user}; GRANT DELETE ON {database}.* TO {user}").await?;
+    db.client().await.query("SELECT 1").await.ok();
+
+    let mut grants = vec![
+        ("UPDATE ON {database}.shipment", "{user}@'127.%'", "`shipment`"),
+        ("INSERT ON other.*", "{user}@'127.%'", "INSERT on `other`.`t`"),
+        ("EXECUTE ON PROCEDURE other.wipe", "{user}@'127.%'", "`wipe`"),
+    ];
+    if is_mariadb(db).await? {
+        db.execute("CREATE USER ''@'%'").await?;
+        grants.extend([("UPDATE ON other.*", "''@'%'", "`t`"), ("EXECUTE ON other.*", "''@'%'", "`wipe`")]);
+    } else {
+        grants.extend([("DELETE ON {database}.shipment", "{user}", "DELETE"), ("DROP ON other.*", "{user}", "DROP")]);
+    }
+    for (right, grantee, named) in grants {
+        db.execute(&format!("GRANT {right} TO {grantee}")).await?;
+        let refusal = db.client().await.query("SELECT 1").await.error("write_not_permitted");
+        assert!(refusal.contains(named), "{right}: {refusal}");
+        db.execute(&format!("REVOKE {right} FROM {grantee}")).await?;
+    }
     Ok(())
 }
 

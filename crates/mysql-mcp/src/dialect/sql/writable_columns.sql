@@ -1,5 +1,5 @@
--- What the server would let this session do, whichever grant allows it.
-SELECT DISTINCT TABLE_SCHEMA AS schema_name, TABLE_NAME AS object_name, PRIVILEGES AS held
+SELECT DISTINCT TABLE_SCHEMA AS schema_name, TABLE_NAME AS object_name,
+       IF(PRIVILEGES LIKE '%insert%', 'INSERT', 'UPDATE') AS held
 FROM information_schema.COLUMNS
-WHERE TABLE_SCHEMA = DATABASE() AND (PRIVILEGES LIKE '%insert%' OR PRIVILEGES LIKE '%update%')
+WHERE TABLE_SCHEMA = @schema AND (PRIVILEGES LIKE '%insert%' OR PRIVILEGES LIKE '%update%')
 LIMIT 10
