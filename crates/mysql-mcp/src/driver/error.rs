@@ -12,6 +12,9 @@ pub const LOGIN_METHODS: &str = "The account must use caching_sha2_password, mys
 const NOT_BUILT_IN: &str = "No built-in function has this name, and the login may call no stored one. Use MySQL's own \
                             functions, with no space before the parenthesis.";
 
+const NO_JSON_ARROWS: &str =
+    "MariaDB has no -> or ->>. Write JSON_EXTRACT(x, '$.a'), and for plain text put JSON_UNQUOTE around it.";
+
 pub fn at_login(failure: &DriverFailure, server: &Server) -> Error {
     if let Some(reason) = tls_failure(failure) {
         return server.tls.failure(&reason);
@@ -85,6 +88,9 @@ fn from_server(error: &ServerError) -> Error {
     let name = || quoted_name(&error.message);
     let (code, cause) = match error.code {
         1053 | 1152 | 1158..=1161 | 1184 | 1927 | 3169 | 4031 => return Error::connection_lost(words(error)),
+        1064 if ["MariaDB", "near '>", "$"].iter().all(|sign| error.message.contains(sign)) => {
+            return Error::new(ErrorCode::QueryFailed, words(error)).with_recovery(NO_JSON_ARROWS);
+        }
         1064 | 1149 => (ErrorCode::QueryFailed, Cause::Syntax),
         1109 | 1146 => (ErrorCode::ObjectNotFound, Cause::UnknownTable(name())),
         1054 => (ErrorCode::ObjectNotFound, Cause::UnknownColumn(name())),

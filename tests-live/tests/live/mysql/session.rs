@@ -17,6 +17,7 @@ pub fn tests() -> Vec<Test<Db>> {
         the_server_never_cuts_a_value_in_silence,
         a_colon_in_a_string_stays_text,
         show_and_describe_are_reads,
+        a_json_arrow_works_or_comes_back_with_mariadbs_form,
         a_stored_function_that_sets_the_time_zone_shifts_no_timestamp,
         no_stored_password_hash_is_shown,
     ]
@@ -103,7 +104,12 @@ async fn cancel_a_busy_statement(db: &Db, client: &Client) -> Outcome {
     let executing = format!("{} AND INFO LIKE 'SELECT SUM(a.n%' AND COMMAND = 'Execute'", db.fixture.in_flight);
     eventually("the join runs", async || Ok(db.query(&executing).await? == [["1"]])).await?;
     client.cancel(&busy);
-    db.await_no_trace().await
+    let stopped = db.await_no_trace().await;
+    if stopped.is_err() {
+        // The join would keep the database from being dropped.
+        db.execute(&db.query(db.fixture.kill_sessions).await?.concat().join(";")).await?;
+    }
+    stopped
 }
 
 async fn the_server_never_cuts_a_value_in_silence(db: &Db) -> Outcome {
@@ -134,6 +140,16 @@ async fn show_and_describe_are_reads(db: &Db) -> Outcome {
     assert_eq!(client.query("SHOW TABLES").await.ok()["returnedCount"], 7);
     // MySQL cannot prepare this one.
     assert_eq!(client.query("SHOW WARNINGS").await.ok()["columns"][0]["name"], "Level");
+    Ok(())
+}
+
+async fn a_json_arrow_works_or_comes_back_with_mariadbs_form(db: &Db) -> Outcome {
+    db.execute("CREATE TABLE documents (body JSON)").await?;
+    let client = db.client().await;
+    for sql in ["SELECT body->'$.a' FROM documents", "SELECT 1 FROM documents WHERE body ->> '$.a' = 'b'"] {
+        let reply = client.query(sql).await;
+        assert!(!reply.is_error || reply.text.contains("JSON_EXTRACT"), "{}", reply.text);
+    }
     Ok(())
 }
 
