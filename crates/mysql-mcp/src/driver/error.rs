@@ -15,6 +15,8 @@ const NOT_BUILT_IN: &str = "No built-in function has this name, and the login ma
 const NO_JSON_ARROWS: &str =
     "MariaDB has no -> or ->>. Write JSON_EXTRACT(x, '$.a'), and for plain text put JSON_UNQUOTE around it.";
 
+const ONE_COLLATION: &str = "Give the columns one collation: write each as CONVERT(column USING utf8mb4).";
+
 pub fn at_login(failure: &DriverFailure, server: &Server) -> Error {
     if let Some(reason) = tls_failure(failure) {
         return server.tls.failure(&reason);
@@ -90,6 +92,9 @@ fn from_server(error: &ServerError) -> Error {
         1053 | 1152 | 1158..=1161 | 1184 | 1927 | 3169 | 4031 => return Error::connection_lost(words(error)),
         1064 if ["MariaDB", "near '>", "$"].iter().all(|sign| error.message.contains(sign)) => {
             return Error::new(ErrorCode::QueryFailed, words(error)).with_recovery(NO_JSON_ARROWS);
+        }
+        1267 | 1270 | 1271 | 3988 => {
+            return Error::new(ErrorCode::QueryFailed, words(error)).with_recovery(ONE_COLLATION);
         }
         1064 | 1149 => (ErrorCode::QueryFailed, Cause::Syntax),
         1109 | 1146 => (ErrorCode::ObjectNotFound, Cause::UnknownTable(name())),

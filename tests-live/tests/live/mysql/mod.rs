@@ -23,6 +23,10 @@ async fn is_mariadb(db: &Db) -> Outcome<bool> {
     Ok(db.query("SELECT VERSION()").await?[0][0].contains("MariaDB"))
 }
 
+async fn is_mysql_8(db: &Db) -> Outcome<bool> {
+    Ok(db.query("SELECT VERSION()").await?[0][0].starts_with("8."))
+}
+
 static FIXTURE: Fixture = Fixture {
     create_database: &["CREATE DATABASE {database} CHARACTER SET utf8mb4"],
     drop_database: &["DROP DATABASE IF EXISTS {database}"],
@@ -38,7 +42,7 @@ static FIXTURE: Fixture = Fixture {
     slow: "SELECT SLEEP(600)",
     // MySQL's `information_schema.PROCESSLIST` fails while any statement on the server holds an emoji.
     in_flight: "SELECT COUNT(*) FROM /*!80000 performance_schema.processlist */ /*M! information_schema.PROCESSLIST */
-                WHERE USER = '{user}' AND INFO IS NOT NULL AND COMMAND <> 'Sleep'",
+                WHERE USER = '{user}' AND COMMAND IN ('Query', 'Prepare', 'Execute')",
     leftovers: "SELECT CONCAT('lock on ', OBJECT_TYPE) FROM performance_schema.metadata_locks
                 JOIN performance_schema.threads ON THREAD_ID = OWNER_THREAD_ID WHERE PROCESSLIST_USER = '{user}'
                 UNION ALL SELECT 'transaction' FROM performance_schema.events_transactions_current

@@ -101,7 +101,7 @@ async fn cancel_a_busy_statement(db: &Db, client: &Client) -> Outcome {
     let sql = "SELECT SUM(a.n + b.n + c.n + d.n), '😀', @face FROM numbers a, numbers b, numbers c, numbers d";
     let busy = client.begin("run_query", json!({"sql": sql, "parameters": {"face": "😀"}}));
     // While it is only being prepared, there is nothing to kill.
-    let executing = format!("{} AND INFO LIKE 'SELECT SUM(a.n%' AND COMMAND = 'Execute'", db.fixture.in_flight);
+    let executing = format!("{} AND COMMAND = 'Execute'", db.fixture.in_flight);
     eventually("the join runs", async || Ok(db.query(&executing).await? == [["1"]])).await?;
     client.cancel(&busy);
     let stopped = db.await_no_trace().await;

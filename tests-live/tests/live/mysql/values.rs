@@ -3,7 +3,7 @@
 use serde_json::json;
 use tests_live::{Db, Outcome, Test, ValueCase, tests};
 
-use super::is_mariadb;
+use super::{is_mariadb, is_mysql_8};
 
 pub const CASES: &[ValueCase] = &[
     ("TINYINT(1)", "2", "2", "integer"),
@@ -63,7 +63,7 @@ async fn the_types_of_one_server_are_exact(db: &Db) -> Outcome {
     if is_mariadb(db).await? {
         cases.push(("INET6", "'2001:db8::1'", "2001:db8::1"));
         cases.push(("UUID", "'123e4567-e89b-12d3-a456-426614174000'", "123e4567-e89b-12d3-a456-426614174000"));
-    } else if db.query("SELECT 0 /*!90000 + 1 */").await? == [["1"]] {
+    } else if !is_mysql_8(db).await? {
         cases.push(("VECTOR(2)", "STRING_TO_VECTOR('[0.1, -2]')", "[0.1,-2]"));
     }
     let client = db.client().await;
@@ -179,7 +179,7 @@ async fn a_string_parameter_means_what_its_literal_does(db: &Db) -> Outcome {
         ("CAST(@p AS UNSIGNED)", "18446744073709551615"),
         ("old = @p", "É"),
         ("exact IN (@p, 'x')", "É"),
-        ("CONCAT(old, @p)", "ß"),
+        (if is_mysql_8(db).await? { "CONCAT(CONVERT(old USING utf8mb4), @p)" } else { "CONCAT(old, @p)" }, "ß"),
         ("day > @p", "2024-1-1"),
         ("day + INTERVAL @p DAY", "2"),
         ("'a%' LIKE 'a!%' ESCAPE @p", "!"),
@@ -189,6 +189,8 @@ async fn a_string_parameter_means_what_its_literal_does(db: &Db) -> Outcome {
         let bound = client.call("run_query", json!({"sql": sql, "parameters": {"p": value}})).await;
         assert_eq!(bound.rows(), client.query(sql.replace("@p", &format!("'{value}'"))).await.rows(), "{sql}");
     }
+    let clash = client.query("SELECT old = '😀' FROM mixed").await;
+    assert!(clash.is_error && clash.text.contains("USING utf8mb4"), "{}", clash.text);
     let paged = json!({"sql": "SELECT n FROM numbers ORDER BY n LIMIT @n, @n", "parameters": {"n": "2"}});
     assert_eq!(client.call("run_query", paged).await.rows(), json!([[3], [4]]));
     Ok(())

@@ -113,6 +113,8 @@ async fn a_server_that_accepts_and_never_answers_times_out(db: &Db) -> Outcome {
 async fn a_stall_in_mid_session_ends_at_the_deadline(db: &Db) -> Outcome {
     let faulty = Faulty::before(db).await?;
     let mut client = faulty.connected_client().await;
+    // Only a failure's reply waits for the rollback. A stall during that would send the next call to a new connection.
+    assert!(client.query("SELECT FROM WHERE").await.is_error);
     faulty.proxy.set(Fault::Stall);
     let (mut call, _) = tagged(db, 1, 10);
     call["timeoutMs"] = 300.into();
