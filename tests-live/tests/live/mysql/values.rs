@@ -134,8 +134,8 @@ async fn a_bit_that_looks_like_a_digit_is_exact_or_marked(db: &Db) -> Outcome {
         ] {
             let rows: Vec<[serde_json::Value; 2]> = serde_json::from_value(client.query(sql).await.rows())?;
             for [number, read] in rows {
-                let is_marked =
-                    read.as_str().is_some_and(|text| text.split(' ').any(|word| word == number.to_string()));
+                let digits = number.to_string();
+                let is_marked = read.as_str().is_some_and(|text| text.split(' ').any(|word| word == digits));
                 assert!(read == number || is_marked, "{number} came as {read} from {sql}, with {expression}");
             }
         }
