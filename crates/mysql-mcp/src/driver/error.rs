@@ -93,7 +93,8 @@ fn from_server(error: &ServerError) -> Error {
         1064 if ["MariaDB", "near '>", "$"].iter().all(|sign| error.message.contains(sign)) => {
             return Error::new(ErrorCode::QueryFailed, words(error)).with_recovery(NO_JSON_ARROWS);
         }
-        1267 | 1270 | 1271 | 3988 => {
+        // 3854 also stands for bytes that are no text, which no collation mends.
+        1267 | 1270 | 1271 | 3854 | 3988 if !error.message.contains("from binary") => {
             return Error::new(ErrorCode::QueryFailed, words(error)).with_recovery(ONE_COLLATION);
         }
         1064 | 1149 => (ErrorCode::QueryFailed, Cause::Syntax),
