@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::result::exact_double;
 use crate::{Error, MAX_PARAMETERS, Result};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -9,7 +10,7 @@ pub enum Parameter {
     Null,
     Bool(bool),
     Int(i64),
-    /// Finite. Its `to_string()` is the decimal that the caller wrote, if that has no more digits than a double holds.
+    /// Finite. Its `to_string()` is the decimal that the caller wrote.
     Float(f64),
     Text(String),
 }
@@ -58,11 +59,13 @@ fn parameter(name: &str, value: &Value) -> Result<Parameter> {
         Value::Null => Ok(Parameter::Null),
         Value::Bool(value) => Ok(Parameter::Bool(*value)),
         Value::String(text) => Ok(Parameter::Text(text.clone())),
-        Value::Number(number) => match (number.as_i64(), number.as_f64()) {
+        Value::Number(number) => match (number.as_i64(), exact_double(number.as_str())) {
             (Some(integer), _) => Ok(Parameter::Int(integer)),
             (None, Some(float)) if float.abs() < INEXACT => Ok(Parameter::Float(float)),
-            _ => Err(Error::invalid_argument(format!("The parameter '{name}' is too large to be exact as a number."))
-                .with_recovery("Pass it as a string, and cast it in the SQL.")),
+            _ => Err(Error::invalid_argument(format!(
+                "The parameter '{name}' has too many digits to be exact as a number."
+            ))
+            .with_recovery("Pass it as a string, and cast it in the SQL.")),
         },
         Value::Array(_) | Value::Object(_) => {
             Err(Error::invalid_argument(format!("The parameter '{name}' must be a string, number, boolean or null."))

@@ -10,7 +10,7 @@ pub(crate) use page::Page;
 pub use page::{QueryResult, Truncation};
 pub(crate) use sink::lock;
 pub use sink::{Collector, Flow, Sink};
-pub use value::Value;
+pub use value::{Value, exact_double};
 
 /// Compact JSON. Our results hold nothing that JSON cannot.
 pub fn to_json(value: &impl serde::Serialize) -> String {

@@ -95,6 +95,19 @@ impl<'a> Value<'a> {
     }
 }
 
+/// A JSON number as a double, if that writes the same digits again.
+pub fn exact_double(number: &str) -> Option<f64> {
+    let significant = |number: &str| {
+        let digits: String =
+            number.chars().take_while(|c| !matches!(c, 'e' | 'E')).filter(char::is_ascii_digit).collect();
+        digits.trim_matches('0').to_owned()
+    };
+    let double: f64 = number.parse().ok()?;
+    // Rust and serde_json break a tie in the last digit differently.
+    let written = [format!("{double:e}"), serde_json::Number::from_f64(double)?.to_string()];
+    written.iter().all(|written| significant(written) == significant(number)).then_some(double)
+}
+
 fn write(out: &mut Vec<u8>, value: &(impl serde::Serialize + ?Sized)) {
     // Writing a scalar to a vector cannot fail.
     let _ = serde_json::to_writer(out, value);

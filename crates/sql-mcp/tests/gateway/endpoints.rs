@@ -21,6 +21,24 @@ async fn the_query_endpoint_answers_like_the_tool() {
 }
 
 #[tokio::test]
+async fn a_number_parameter_keeps_its_digits_or_is_refused() {
+    let (gateway, _folder) = shop::start(json!({})).await;
+    let arguments = |number: &str| {
+        let number: serde_json::Number = number.parse().unwrap();
+        json!({"dbName": "shop", "sql": "SELECT @n AS n", "parameters": {"n": number}})
+    };
+    for (number, answer) in [("1.50", "1.5"), ("25E-2", "0.25"), ("0.30000000000000004", "0.30000000000000004")] {
+        let body = gateway.post("/api/query", arguments(number)).await.body;
+        assert!(body.contains(&format!("[[{answer}]]")), "{body}");
+        assert_eq!(gateway.call("query_database", arguments(number)).await.text, body);
+    }
+    for number in ["1.00000000000000000001", "1125899906842624.2", "1125899906842624.3", "100000000000000000001"] {
+        assert!(gateway.post("/api/query", arguments(number)).await.problem(400).contains("too many digits"));
+        gateway.call("query_database", arguments(number)).await.fails_with("too many digits");
+    }
+}
+
+#[tokio::test]
 async fn a_failure_is_a_problem_whose_status_says_who_is_at_fault() {
     let gone = json!({"Name": "gone", "Provider": "Sqlite", "ConnectionString": "Data Source=gone.db"});
     let folder = shop::folder_of(json!({"App": {"QueryTimeoutSeconds": 2}, "Databases": [shop::entry("shop"), gone]}));

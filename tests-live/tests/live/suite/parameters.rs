@@ -72,6 +72,10 @@ async fn a_hundred_parameters_work_and_bad_ones_are_named(db: &Db) -> Outcome {
     for parameters in [json!({"wanted": [1]}), json!({"wanted": {"a": 1}}), json!({"wanted": 1e30})] {
         assert_mentions(&run(db, &client, sql, parameters).await.error("invalid_argument"), "wanted");
     }
+    for number in ["1.00000000000000000001", "0.12345678901234567891", "100000000000000000001", "1e-400", "1e400"] {
+        let parameters = json!({"wanted": number.parse::<serde_json::Number>()?});
+        assert_mentions(&run(db, &client, sql, parameters).await.error("invalid_argument"), "as a string");
+    }
     // Where `@name` is also how the engine writes its variables, the server may be the one to complain.
     let unbound = run(db, &client, sql, json!({"other": 1})).await;
     assert!(unbound.is_error, "{}", unbound.text);

@@ -1,8 +1,8 @@
-//! Walks JSON without building a tree, which would round its numbers and take many times its size.
+//! Walks JSON without building a tree, which would take many times its size.
 
 use std::fmt;
 
-use db_core::result::Value;
+use db_core::result::{Value, exact_double};
 use serde::Deserializer as _;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -94,20 +94,9 @@ pub fn cell(raw: &RawValue) -> Result<Value<'_>, Failure> {
     })
 }
 
-/// A double only where that writes the same digits again.
 fn number(text: &str) -> Value<'_> {
-    let significant = |number: &str| {
-        let digits: String =
-            number.chars().take_while(|c| !matches!(c, 'e' | 'E')).filter(char::is_ascii_digit).collect();
-        digits.trim_matches('0').to_owned()
-    };
-    let float = text.contains(['.', 'e', 'E']).then(|| text.parse::<f64>().ok()).flatten();
-    match float {
-        Some(float) if float.is_finite() && significant(&format!("{float:e}")) == significant(text) => {
-            Value::F64(float)
-        }
-        _ => Value::Decimal(text.into()),
-    }
+    let double = text.contains(['.', 'e', 'E']).then(|| exact_double(text)).flatten();
+    double.map_or(Value::Decimal(text.into()), Value::F64)
 }
 
 /// Drops the white space between tokens.
