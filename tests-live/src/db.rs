@@ -179,21 +179,24 @@ impl Db {
         Ok(tokio::sync::MutexGuard::map(slot, |slot| slot.insert(connection)))
     }
 
-    /// How many statements the reader is running, as the server sees it.
-    pub async fn in_flight(&self) -> Outcome<usize> {
+    /// Waits until the server sees the reader run this many statements that meet the condition.
+    async fn await_statements(&self, count: usize, condition: &str) -> Outcome {
         if self.fixture.in_flight.is_empty() {
             return Err(skip("the engine does not list its statements"));
         }
-        Ok(self.query(self.fixture.in_flight).await?[0][0].parse()?)
+        let sql = format!("{} {condition}", self.fixture.in_flight);
+        eventually(&format!("{count} statements run"), async || Ok(self.query(&sql).await? == [[count.to_string()]]))
+            .await
     }
 
-    pub async fn await_in_flight(&self, count: usize) -> Outcome {
-        eventually(&format!("{count} statements run"), async || Ok(self.in_flight().await? == count)).await
+    /// Waits for the fixture's slow statement itself. A call that is cut off in a step before it rightly starts again.
+    pub async fn await_slow(&self, count: usize) -> Outcome {
+        self.await_statements(count, self.fixture.only_slow).await
     }
 
     /// Waits until the reader has no statement, transaction or lock on the server.
     pub async fn await_no_trace(&self) -> Outcome {
-        self.await_in_flight(0).await?;
+        self.await_statements(0, "").await?;
         let mut left = Vec::new();
         let cleared = eventually("no transaction or lock is left", async || {
             left = self.query(self.fixture.leftovers).await?;

@@ -54,6 +54,8 @@ pub struct Fixture {
     pub slow: &'static str,
     /// Counts the statements that `{user}` is running.
     pub in_flight: &'static str,
+    /// Follows `in_flight`, and narrows it to `slow` once that has begun.
+    pub only_slow: &'static str,
     /// Lists the open transactions and the locks of `{user}`.
     pub leftovers: &'static str,
     /// Lists statements, each of which ends one session of `{user}`.
@@ -130,6 +132,7 @@ impl Fixture {
             doctor_login: |_| None,
             slow: "",
             in_flight: "",
+            only_slow: "",
             leftovers: "",
             kill_sessions: "",
             inventory: "",

@@ -190,7 +190,7 @@ async fn a_cancel_reaches_the_database_through_our_executor(live: &Live) -> Outc
     for kill in [false, true] {
         query(&client, "SELECT 1").await.ok();
         let slow = client.begin("query_database", json!({"dbName": "dwh", "sql": db.fixture.slow}));
-        db.await_in_flight(1).await?;
+        db.await_slow(1).await?;
         if kill {
             client.signal("KILL")
         } else {

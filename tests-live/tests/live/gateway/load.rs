@@ -74,9 +74,9 @@ async fn a_client_that_hangs_up_cancels_its_statement(live: &Live) -> Outcome {
         let body = json!({"dbName": engine, "sql": db.fixture.slow}).to_string();
         let over_mcp = gateway.begin_query(engine, db.fixture.slow).await;
         let over_rest = gateway.send("POST", "/api/query", &body).await;
-        db.await_in_flight(2).await?;
+        db.await_slow(2).await?;
         drop(over_mcp);
-        db.await_in_flight(1).await?;
+        db.await_slow(1).await?;
         assert!(over_rest.is_unanswered());
         drop(over_rest);
         db.await_no_trace().await?;
@@ -94,7 +94,7 @@ async fn a_full_server_delays_no_other_and_sigterm_stops_its_statements(live: &L
         // By MySQL's turn, every slot of PostgreSQL is taken and more calls wait.
         assert_eq!(gateway.query(engine, "SELECT n FROM one_row").await.rows(), json!([[1]]));
         stuck.extend(join_all((0..20).map(|_| gateway.begin_query(engine, db.fixture.slow))).await);
-        db.await_in_flight(8).await?;
+        db.await_slow(8).await?;
         assert_eq!(gateway.get("/health").await.status, 200);
     }
     assert!(stuck.iter().all(|sent| sent.is_unanswered()));

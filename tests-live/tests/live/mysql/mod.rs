@@ -43,6 +43,7 @@ static FIXTURE: Fixture = Fixture {
     // MySQL's `information_schema.PROCESSLIST` fails while any statement on the server holds an emoji.
     in_flight: "SELECT COUNT(*) FROM /*!80000 performance_schema.processlist */ /*M! information_schema.PROCESSLIST */
                 WHERE USER = '{user}' AND COMMAND IN ('Query', 'Prepare', 'Execute')",
+    only_slow: "AND STATE = 'User sleep'",
     leftovers: "SELECT CONCAT('lock on ', OBJECT_TYPE) FROM performance_schema.metadata_locks
                 JOIN performance_schema.threads ON THREAD_ID = OWNER_THREAD_ID WHERE PROCESSLIST_USER = '{user}'
                 UNION ALL SELECT 'transaction' FROM performance_schema.events_transactions_current

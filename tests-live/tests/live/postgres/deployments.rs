@@ -42,7 +42,7 @@ async fn a_unix_socket_carries_statements_and_cancels(db: &Db) -> Outcome {
     let client = patient_client(db, &db.reader.with("SERVER", show(db, "unix_socket_directories").await?)).await;
     assert_eq!(client.query("SELECT inet_client_addr()").await.rows(), json!([[null]]));
     let slow = begin_slow(db, &client);
-    db.await_in_flight(1).await?;
+    db.await_slow(1).await?;
     client.cancel(&slow);
     db.await_no_trace().await
 }

@@ -33,6 +33,7 @@ static FIXTURE: Fixture = Fixture {
     slow: "SELECT pg_sleep(600)",
     in_flight: "SELECT count(*) FROM pg_stat_activity
                 WHERE usename = '{user}' AND state = 'active' AND backend_type = 'client backend'",
+    only_slow: "AND wait_event = 'PgSleep'",
     leftovers: "SELECT state || ': ' || query FROM pg_stat_activity WHERE usename = '{user}'
                 AND (xact_start IS NOT NULL OR state <> 'idle' OR pid IN (SELECT pid FROM pg_locks))",
     kill_sessions: "SELECT format('SELECT pg_terminate_backend(%s, 30000)', pid) FROM pg_stat_activity

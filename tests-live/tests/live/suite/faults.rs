@@ -94,7 +94,7 @@ async fn a_cut_during_a_statement_does_not_leave_it_running(db: &Db) -> Outcome 
     // A pooler forgets whose statement it was, which leaves only the server's own timeout.
     let timeout = db.server.pooler_port.map(|_| 8000);
     let slow = client.begin("run_query", json!({"sql": db.sql(db.fixture.slow), "timeoutMs": timeout}));
-    db.await_in_flight(1).await?;
+    db.await_slow(1).await?;
     faulty.proxy.cut_all();
     slow.reply().await.error("connection_failed");
     faulty.assert_recovers(&client).await

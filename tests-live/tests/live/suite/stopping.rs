@@ -26,7 +26,7 @@ async fn await_stopped(db: &Db) -> Outcome {
 
 async fn await_running(db: &Db, count: usize) -> Outcome {
     if db.has_logins() {
-        return db.await_in_flight(count).await;
+        return db.await_slow(count).await;
     }
     db.execute("PRAGMA busy_timeout = 0").await?;
     eventually("the file is locked", async || Ok(db.execute("UPDATE one_row SET n = n + 1").await.is_err())).await?;
@@ -82,7 +82,7 @@ async fn the_server_stops_the_statement_of_a_killed_process(db: &Db) -> Outcome 
     db.require_server()?;
     let mut client = patient_client(db, &db.reader).await;
     let _slow = client.begin("run_query", json!({"sql": db.sql(db.fixture.slow), "timeoutMs": 5000}));
-    db.await_in_flight(1).await?;
+    db.await_slow(1).await?;
     client.signal("KILL");
     client.exit().await;
     db.await_no_trace().await
@@ -124,7 +124,7 @@ async fn the_next_call_works_after_the_server_ends_our_sessions(db: &Db) -> Outc
     assert_works(db, &client).await;
 
     let slow = begin_slow(db, &client);
-    db.await_in_flight(1).await?;
+    db.await_slow(1).await?;
     kill_sessions(db).await?;
     let code = slow.reply().await.code().expect("a killed statement has no result");
     assert!(["connection_failed", "database_unavailable", "query_cancelled"].contains(&code.as_str()), "{code}");
@@ -138,7 +138,7 @@ async fn the_next_call_works_after_a_restart(db: &Db) -> Outcome {
     let client = patient_client(db, &db.reader).await;
     // Fills the pool, so that every connection in it is dead afterwards.
     let slow: Vec<_> = (0..4).map(|_| begin_slow(db, &client)).collect();
-    db.await_in_flight(4).await?;
+    db.await_slow(4).await?;
     slow.iter().for_each(|call| client.cancel(call));
     db.await_no_trace().await?;
     db.restart().await?;

@@ -29,7 +29,7 @@ async fn the_right_ca_and_name_connect_and_cancel(db: &Db) -> Outcome {
     assert_mentions(&run_binary(db, &login, &["doctor"]).await?.1, "host name verified");
     let client = patient_client(db, &login).await;
     let slow = begin_slow(db, &client);
-    db.await_in_flight(1).await?;
+    db.await_slow(1).await?;
     client.cancel(&slow);
     db.await_no_trace().await
 }
