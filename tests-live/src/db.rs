@@ -180,7 +180,7 @@ impl Db {
     }
 
     /// Waits until the server sees the reader run this many statements that meet the condition.
-    async fn await_statements(&self, count: usize, condition: &str) -> Outcome {
+    pub async fn await_statements(&self, count: usize, condition: &str) -> Outcome {
         if self.fixture.in_flight.is_empty() {
             return Err(skip("the engine does not list its statements"));
         }

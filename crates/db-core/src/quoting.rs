@@ -25,8 +25,11 @@ impl Quoting {
 
     /// Bare where that means the same name, quoted otherwise.
     pub fn name(&self, name: &str) -> String {
-        let is_reserved = || self.reserved.split_ascii_whitespace().any(|word| word.eq_ignore_ascii_case(name));
-        if (self.is_plain)(name) && !is_reserved() { name.to_owned() } else { self.quoted(name) }
+        if (self.is_plain)(name) && !self.is_reserved(name) { name.to_owned() } else { self.quoted(name) }
+    }
+
+    pub fn is_reserved(&self, word: &str) -> bool {
+        self.reserved.split_ascii_whitespace().any(|reserved| reserved.eq_ignore_ascii_case(word))
     }
 
     pub fn quoted(&self, name: &str) -> String {

@@ -59,9 +59,9 @@ fn parameter(name: &str, value: &Value) -> Result<Parameter> {
         Value::Null => Ok(Parameter::Null),
         Value::Bool(value) => Ok(Parameter::Bool(*value)),
         Value::String(text) => Ok(Parameter::Text(text.clone())),
-        Value::Number(number) => match (number.as_i64(), exact_double(number.as_str())) {
-            (Some(integer), _) => Ok(Parameter::Int(integer)),
-            (None, Some(float)) if float.abs() < INEXACT => Ok(Parameter::Float(float)),
+        Value::Number(number) if let Some(integer) = number.as_i64() => Ok(Parameter::Int(integer)),
+        Value::Number(number) => match exact_double(number.as_str()) {
+            Some(float) if float.abs() < INEXACT => Ok(Parameter::Float(float)),
             _ => Err(Error::invalid_argument(format!(
                 "The parameter '{name}' has too many digits to be exact as a number."
             ))

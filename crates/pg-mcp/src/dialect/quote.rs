@@ -3,7 +3,7 @@
 use db_core::Quoting;
 
 /// The keywords that cannot be a bare table or column name.
-pub const RESERVED: &str = "\
+const RESERVED: &str = "\
     all analyse analyze and any array as asc asymmetric authorization binary both case cast check collate \
     collation column concurrently constraint create cross current_catalog current_date current_role current_schema \
     current_time current_timestamp current_user default deferrable desc distinct do else end except false fetch \

@@ -2,10 +2,10 @@
 //!
 //! Where `x` has no column `f`, PostgreSQL reads `x.f` as `f(x)`. Which functions that can reach depends on `x`.
 
-use db_core::guard::Tokens;
+use db_core::guard::{TokenKind, Tokens};
 
+use super::QUOTING;
 use super::guard::{QUERIES, is_name};
-use super::quote::RESERVED;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
@@ -50,7 +50,7 @@ fn item(tokens: &Tokens<'_>, start: usize) -> Source {
     let after_name = (start + 1..).step_by(2).find(|&index| !tokens.at(index).is(".")).unwrap_or(start);
     if first.is_any(&["(", "LATERAL", "ONLY", "WITH"]) || first.is_any(QUERIES) && after_name == start + 1 {
         Source::Record
-    } else if tokens.at(after_name).is("(") || RESERVED.split_ascii_whitespace().any(|word| first.is(word)) {
+    } else if tokens.at(after_name).is("(") || first.kind == TokenKind::Word && QUOTING.is_reserved(first.text) {
         // `FROM current_user` is a call too.
         Source::Function
     } else {

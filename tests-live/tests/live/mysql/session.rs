@@ -1,7 +1,7 @@
 //! What a session leaves behind, and where the server would cut a result without an error.
 
 use serde_json::json;
-use tests_live::{Client, Db, Outcome, Test, eventually, skip, tests};
+use tests_live::{Client, Db, Outcome, Test, skip, tests};
 
 use super::is_mariadb;
 use crate::suite::patient_client;
@@ -101,8 +101,7 @@ async fn cancel_a_busy_statement(db: &Db, client: &Client) -> Outcome {
     let sql = "SELECT SUM(a.n + b.n + c.n + d.n), '😀', @face FROM numbers a, numbers b, numbers c, numbers d";
     let busy = client.begin("run_query", json!({"sql": sql, "parameters": {"face": "😀"}}));
     // While it is only being prepared, there is nothing to kill.
-    let executing = format!("{} AND COMMAND = 'Execute'", db.fixture.in_flight);
-    eventually("the join runs", async || Ok(db.query(&executing).await? == [["1"]])).await?;
+    db.await_statements(1, "AND COMMAND = 'Execute'").await?;
     client.cancel(&busy);
     let stopped = db.await_no_trace().await;
     if stopped.is_err() {
